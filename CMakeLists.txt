@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.22)
+project(stile VERSION 0.1.0 LANGUAGES C CXX)
+
+option(STILE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(STILE_TESTS "Build the unit tests and the helpers of the black-box tests" OFF)
+option(STILE_FUZZ "Build the fuzz targets (needs clang and STILE_SANITIZE)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include_directories(src)
+add_compile_definitions(_GNU_SOURCE STILE_VERSION="${PROJECT_VERSION}")
+add_compile_options(
+  -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wvla -Wimplicit-fallthrough
+  "$<$<COMPILE_LANGUAGE:C>:-Wconversion;-Wstrict-prototypes;-Wmissing-prototypes>"
+  -fPIE -fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections)
+add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--gc-sections)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_compile_options(-fcf-protection)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  add_compile_options(-mbranch-protection=standard)
+endif()
+
+if(STILE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+else()
+  add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS)
+endif()
+if(STILE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_package(PkgConfig REQUIRED)
+
+# One library for each folder of src/, which may use only the layers that it names.
+function(stile_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c src/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(stile_${name} STATIC ${sources})
+  list(TRANSFORM ARGN PREPEND stile_)
+  target_link_libraries(stile_${name} PUBLIC ${ARGN})
+endfunction()
+
+stile_layer(base)
+stile_layer(git base)
+stile_layer(policy base)
+stile_layer(config policy git)
+stile_layer(sandbox policy git)
+stile_layer(cli config sandbox)
+
+# The seccomp filters are compiled here, so that no run pays for it.
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+add_executable(make_filters tools/make_filters.c)
+target_link_libraries(make_filters PRIVATE PkgConfig::SECCOMP)
+add_custom_command(OUTPUT filters.c COMMAND make_filters filters.c DEPENDS make_filters)
+target_sources(stile_sandbox PRIVATE filters.c)
+
+add_executable(stile src/cli/main.c)
+target_link_libraries(stile PRIVATE stile_cli)
+if(NOT STILE_SANITIZE)
+  # Loading shared libraries would be a large part of start-up.
+  target_link_options(stile PRIVATE -static-pie)
+endif()
+
+if(STILE_TESTS OR STILE_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

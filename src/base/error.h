@@ -1,0 +1,23 @@
+/* Errors that gain context on the way up and are printed once, by the command line. */
+#pragma once
+
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+struct error {
+    /* The cause and the fix. It may quote untrusted text, so escape it before showing it. */
+    char message[2048];
+};
+
+/* Each of these returns -1, so that a failing function can end with `return error_set(...)`. */
+int error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Appends the text of errno, and leaves errno as it was. */
+int error_errno(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Puts context in front of the message. */
+int error_wrap(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Puts a fix behind the message. */
+int error_advise(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+int error_no_memory(struct error *error);

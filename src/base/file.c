@@ -1,0 +1,146 @@
+#include "base/file.h"
+
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+void close_fd(int *fd)
+{
+    int saved = errno;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = saved;
+}
+
+int take_fd(int *fd)
+{
+    int taken = *fd;
+    *fd = -1;
+    return taken;
+}
+
+bool replace_fd(int *fd, int replacement)
+{
+    close_fd(fd);
+    *fd = replacement;
+    return replacement >= 0;
+}
+
+static char *fail_with(int cause)
+{
+    errno = cause;
+    return NULL;
+}
+
+char *read_file(struct arena *arena, int folder, const char *path, size_t limit, size_t *length)
+{
+    AUTO_CLOSE int fd = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return NULL;
+    if (!S_ISREG(status.st_mode))
+        return fail_with(S_ISDIR(status.st_mode) ? EISDIR : EINVAL);
+    size_t size = (size_t)status.st_size;
+    if (size > limit)
+        return fail_with(EFBIG);
+    char *text = arena_alloc(arena, size + 1);
+    if (!text)
+        return fail_with(ENOMEM);
+    size_t filled = 0;
+    while (filled < size) {
+        ssize_t got = read(fd, text + filled, size - filled);
+        if (got < 0)
+            return NULL;
+        if (got == 0)
+            break;
+        filled += (size_t)got;
+    }
+    if (length)
+        *length = filled;
+    return text;
+}
+
+ssize_t read_kernel_file(int folder, const char *path, char *buffer, size_t size)
+{
+    AUTO_CLOSE int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? -1 : read(fd, buffer, size - 1);
+    buffer[length < 0 ? 0 : length] = '\0';
+    return length;
+}
+
+int write_kernel_file(int folder, const char *path, const char *text)
+{
+    AUTO_CLOSE int fd = openat(folder, path, O_WRONLY | O_CLOEXEC);
+    return fd < 0 || write(fd, text, strlen(text)) < 0 ? -1 : 0;
+}
+
+bool read_link(int folder, const char *path, char target[PATH_MAX])
+{
+    ssize_t length = readlinkat(folder, path, target, PATH_MAX);
+    if (length == PATH_MAX)
+        errno = ENAMETOOLONG;
+    if (length < 0 || length == PATH_MAX)
+        return false;
+    target[length] = '\0';
+    return true;
+}
+
+int make_folders(int folder, const char *path, mode_t mode)
+{
+    char partial[PATH_MAX];
+    if (!path_copy(partial, path))
+        return -1;
+    for (char *end = partial; *end;) {
+        end = strchrnul(end + 1, '/');
+        char separator = *end;
+        *end = '\0';
+        if (mkdirat(folder, partial, mode) < 0 && errno != EEXIST)
+            return -1;
+        *end = separator;
+    }
+    return 0;
+}
+
+bool same_file(const struct stat *left, const struct stat *right)
+{
+    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
+}
+
+bool listing_open(struct listing *listing, int folder, const char *path)
+{
+    listing->offset = listing->filled = 0;
+    listing->fd = openat(folder, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return listing->fd >= 0;
+}
+
+void listing_close(struct listing *listing)
+{
+    close_fd(&listing->fd);
+}
+
+const struct dirent64 *listing_next(struct listing *listing)
+{
+    while (listing->fd >= 0) {
+        if (listing->offset == listing->filled) {
+            ssize_t filled = getdents64(listing->fd, listing->buffer, sizeof listing->buffer);
+            if (filled <= 0)
+                break;
+            listing->offset = 0;
+            listing->filled = (size_t)filled;
+        }
+        struct dirent64 *entry = (void *)(listing->buffer + listing->offset);
+        listing->offset += entry->d_reclen;
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        struct stat status;
+        if (entry->d_type == DT_UNKNOWN &&
+            fstatat(listing->fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+            entry->d_type = (unsigned char)IFTODT(status.st_mode);
+        return entry;
+    }
+    return NULL;
+}

@@ -1,0 +1,53 @@
+/* Descriptors, small files and folder listings. Failure is -1, NULL or false, with errno set. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <dirent.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+/* Closes `*fd` if it is open and marks it closed, keeping errno. */
+void close_fd(int *fd);
+#define AUTO_CLOSE __attribute__((cleanup(close_fd)))
+
+/* Moves a descriptor out of an AUTO_CLOSE variable. */
+int take_fd(int *fd);
+
+/* Closes `*fd` and puts `replacement` there; false if that is not a descriptor. */
+bool replace_fd(int *fd, int replacement);
+
+/* Reads a regular file into a NUL-terminated buffer: EFBIG past `limit` bytes, EISDIR for a
+ * folder, EINVAL for any other kind. Never blocks on a FIFO. `length` may be NULL. */
+char *read_file(struct arena *arena, int folder, const char *path, size_t limit, size_t *length);
+
+/* One read of a kernel file, NUL-terminated and cut to the buffer. */
+ssize_t read_kernel_file(int folder, const char *path, char *buffer, size_t size);
+
+/* One write to a kernel file. */
+int write_kernel_file(int folder, const char *path, const char *text);
+
+/* readlinkat, NUL-terminated. */
+bool read_link(int folder, const char *path, char target[PATH_MAX]);
+
+/* Creates `path` and its missing parents. */
+int make_folders(int folder, const char *path, mode_t mode);
+
+bool same_file(const struct stat *left, const struct stat *right);
+
+/* Reads a folder without allocating. */
+struct listing {
+    int fd;
+    size_t offset, filled;
+    _Alignas(struct dirent64) char buffer[4096];
+};
+
+void listing_close(struct listing *listing);
+#define AUTO_LISTING __attribute__((cleanup(listing_close)))
+
+/* Call it at once on a new listing. If it fails, the listing is empty. */
+bool listing_open(struct listing *listing, int folder, const char *path);
+
+/* The next entry but "." and "..", with d_type always filled in; NULL at the end. */
+const struct dirent64 *listing_next(struct listing *listing);

@@ -1,0 +1,30 @@
+/* Paths as text. A canonical path is absolute, with no ".", "..", doubled or trailing slash. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Whether canonical `path` is `folder` or lies below it. */
+bool path_within(const char *path, const char *folder);
+
+/* What follows `folder` in a path that is within it: no leading slash, "" for the folder itself. */
+const char *path_below(const char *path, const char *folder);
+
+/* `name` if it is absolute, else folder/name. False, with errno set, if that is too long. */
+bool path_join(char joined[PATH_MAX], const char *folder, const char *name);
+
+/* False, with errno set, if the path is too long. */
+bool path_copy(char copy[PATH_MAX], const char *path);
+
+/* Cuts a canonical path to its parent; false for "/". */
+bool path_to_parent(char *path);
+
+/* What follows the last slash. */
+const char *path_name(const char *path);
+
+/* Orders canonical paths so that a folder is directly followed by all that is below it. */
+int path_compare(const char *left, const char *right);
+
+/* Takes the next component off `*rest`. False at the end, or with errno set if it is too long. */
+bool path_next(const char **rest, char name[NAME_MAX + 1]);

@@ -1,0 +1,54 @@
+#include "git/repository.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+enum {
+    POINTER_SIZE_LIMIT = 1 << 20
+}; /* git's own */
+
+const char *git_parse_pointer(char *text, const char *prefix)
+{
+    size_t start = strlen(prefix);
+    if (strncmp(text, prefix, start) != 0)
+        return NULL;
+    size_t end = strlen(text);
+    while (end > start && (text[end - 1] == '\n' || text[end - 1] == '\r'))
+        text[--end] = '\0';
+    return end > start ? text + start : NULL;
+}
+
+bool git_read_pointer(const char *file, const char *prefix, char target[PATH_MAX])
+{
+    struct arena arena = {0};
+    char *text = read_file(&arena, AT_FDCWD, file, POINTER_SIZE_LIMIT, NULL);
+    const char *path = text ? git_parse_pointer(text, prefix) : NULL;
+    bool found = path && path_copy(target, file) && path_to_parent(target) &&
+                 path_join(target, target, path);
+    arena_free(&arena);
+    return found;
+}
+
+static bool is_work_tree(const char *folder)
+{
+    char path[PATH_MAX];
+    char target[PATH_MAX];
+    struct stat status;
+    bool marked = (path_join(path, folder, ".git/HEAD") && lstat(path, &status) == 0) ||
+                  (path_join(path, folder, ".git") && git_read_pointer(path, "gitdir: ", target));
+    /* Any earlier command could have left a .git in /tmp, to change the default mode. */
+    return marked && stat(folder, &status) == 0 && !(status.st_mode & S_ISVTX);
+}
+
+bool git_find_work_tree(const char *folder, char top[PATH_MAX])
+{
+    for (bool more = path_copy(top, folder); more; more = path_to_parent(top)) {
+        if (is_work_tree(top))
+            return true;
+        if (strcmp(path_name(top), ".git") == 0)
+            break;
+    }
+    return false;
+}

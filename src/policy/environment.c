@@ -1,0 +1,63 @@
+#include "policy/environment.h"
+
+#include "base/arena.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *text;
+    bool also_as_ending; /* PGPASSWORD is a secret, MONKEY is not */
+} secret_words[] = {
+    {"KEY", false}, {"APIKEY", true}, {"SECRET", true}, {"TOKEN", true}, {"PASSWORD", true},
+};
+
+const char *environment_get(char *const *environment, const char *name)
+{
+    size_t length = strlen(name);
+    for (; environment && *environment; environment++)
+        if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
+            return *environment + length + 1;
+    return NULL;
+}
+
+static bool is_letter(char byte)
+{
+    return isalpha((unsigned char)byte);
+}
+
+/* Words end at anything but a letter, and where lower case turns to upper. */
+static bool is_word_edge(const char *name, size_t position)
+{
+    if (position == 0 || !is_letter(name[position - 1]) || !is_letter(name[position]))
+        return true;
+    return islower((unsigned char)name[position - 1]) && isupper((unsigned char)name[position]);
+}
+
+/* git refuses to start if GIT_CONFIG_COUNT promises one of these and it is missing. */
+static bool is_git_config_key(const char *name, size_t length)
+{
+    static const char prefix[] = "GIT_CONFIG_KEY_";
+    size_t start = sizeof prefix - 1;
+    return length > start && strncmp(name, prefix, start) == 0 &&
+           start + strspn(name + start, "0123456789") == length;
+}
+
+bool environment_is_secret(const char *variable)
+{
+    size_t length = strcspn(variable, "=");
+    if (is_git_config_key(variable, length))
+        return false;
+    for (size_t end = 1; end <= length; end++) {
+        if (!is_word_edge(variable, end))
+            continue;
+        ARRAY_EACH (word, secret_words) {
+            size_t size = strlen(word->text);
+            if (size <= end && strncasecmp(variable + end - size, word->text, size) == 0 &&
+                (word->also_as_ending || is_word_edge(variable, end - size)))
+                return true;
+        }
+    }
+    return false;
+}

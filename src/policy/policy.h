@@ -1,0 +1,30 @@
+/* What one command may read, write and reach, as plain data. */
+#pragma once
+
+#include "policy/rules.h"
+
+/* Where things are on this host. Each is an absolute path, or NULL if there is none. */
+struct places {
+    const char *home;         /* $HOME */
+    const char *account_home; /* the account's own, where $HOME names another folder */
+    const char *stile_home;   /* $STILE_HOME, else $CODEX_HOME, else ~/.codex */
+    const char *state;        /* $XDG_STATE_HOME/stile */
+    const char *executable;   /* the running stile */
+    const char *tmpdir;       /* $TMPDIR */
+    char *const *environment; /* the caller's, whose variables move credential stores */
+};
+
+/* The command's own temporary folder, which no other process sees. */
+#define POLICY_SCRATCH "/dev/shm"
+
+struct policy {
+    bool unconfined; /* then only `cwd`, `environment` and `timeout_ms` apply */
+    bool network;
+    const char *cwd; /* absolute */
+    /* RULE_READ, RULE_WRITE, RULE_DENY and RULE_SHOW, with absolute paths as the user spelled
+     * them. Resolving follows their symlinks, and adds the protected and hidden paths. */
+    VECTOR(struct rule) entries;
+    struct places places;
+    char *const *environment; /* the command's, complete */
+    long long timeout_ms;     /* 0 for none */
+};

@@ -1,0 +1,99 @@
+#include "policy/rules.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+/* The index of the first rule that does not sort before (path, kind). */
+static size_t lower_bound(const rule_set *rules, const char *path, enum rule_kind kind)
+{
+    size_t low = 0;
+    size_t high = rules->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        int order = path_compare(rules->items[middle].path, path);
+        if (order < 0 || (order == 0 && rules->items[middle].kind < kind))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct rule *rule_on(const rule_set *rules, size_t index, const char *path)
+{
+    bool found = index < rules->count && strcmp(rules->items[index].path, path) == 0;
+    return found ? &rules->items[index] : NULL;
+}
+
+int rules_add(struct arena *arena, rule_set *rules, struct rule rule, struct error *error)
+{
+    size_t index = lower_bound(rules, rule.path, rule.kind);
+    struct rule *twin = rule_on(rules, index, rule.path);
+    if (twin && twin->kind == rule.kind) {
+        if (twin->flags & ~rule.flags)
+            twin->origin = rule.origin;
+        twin->flags &= rule.flags;
+        return 0;
+    }
+    rule.path = arena_strdup(arena, rule.path);
+    if (!rule.path || !VECTOR_PUSH(arena, rules, rule))
+        return error_no_memory(error);
+    memmove(&rules->items[index + 1], &rules->items[index],
+            (rules->count - 1 - index) * sizeof rule);
+    rules->items[index] = rule;
+    return 0;
+}
+
+/* What has been met on the way up from a path. */
+struct findings {
+    const struct rule *grant, *protect, *hide, *show;
+    bool protection_lifted, hiding_lifted;
+};
+
+static void note_rule(struct findings *found, const struct rule *rule)
+{
+    switch (rule->kind) {
+    case RULE_READ:
+    case RULE_WRITE:
+    case RULE_DENY:
+        if (!found->grant || strcmp(found->grant->path, rule->path) == 0)
+            found->grant = rule;
+        found->protection_lifted |= rule->kind == RULE_WRITE && !(rule->flags & RULE_TEMPORARY);
+        found->hiding_lifted |= !(rule->flags & (RULE_IMPLIED | RULE_TEMPORARY));
+        break;
+    case RULE_PROTECT:
+        if (!found->protect && !found->protection_lifted)
+            found->protect = rule;
+        break;
+    case RULE_HIDE:
+        if (!found->hide && !found->hiding_lifted)
+            found->hide = rule;
+        break;
+    case RULE_SHOW:
+        if (!found->show)
+            found->show = rule;
+        break;
+    }
+}
+
+struct decision rules_decide(const rule_set *rules, const char *path)
+{
+    struct findings found = {0};
+    char prefix[PATH_MAX];
+    for (bool more = path_copy(prefix, path); more; more = path_to_parent(prefix)) {
+        const struct rule *rule = NULL;
+        for (size_t i = lower_bound(rules, prefix, RULE_READ); (rule = rule_on(rules, i, prefix));
+             i++)
+            note_rule(&found, rule);
+    }
+    if (!found.grant || found.grant->kind == RULE_DENY)
+        return (struct decision){ACCESS_DENIED, found.grant};
+    if (found.hide)
+        return found.show ? (struct decision){ACCESS_READ, found.show}
+                          : (struct decision){ACCESS_HIDDEN, found.hide};
+    if (found.grant->kind == RULE_READ)
+        return (struct decision){ACCESS_READ, found.grant};
+    return found.protect ? (struct decision){ACCESS_READ, found.protect}
+                         : (struct decision){ACCESS_WRITE, found.grant};
+}

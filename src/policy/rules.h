@@ -1,0 +1,59 @@
+/* Rules on canonical paths, and the one function that decides access to a path. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+enum access {
+    ACCESS_DENIED, /* reading gives an error */
+    ACCESS_HIDDEN, /* reads as empty */
+    ACCESS_READ,
+    ACCESS_WRITE,
+};
+
+/* A rule covers its path and all below it. */
+enum rule_kind {
+    /* Grants. The deepest wins, and on one path the later kind in this list. */
+    RULE_READ,
+    RULE_WRITE,
+    RULE_DENY,
+    /* Limits on a grant further up. A grant on the same path or below lifts them. */
+    RULE_PROTECT, /* takes writing away */
+    RULE_HIDE,    /* takes reading away too */
+    /* Turns every RULE_HIDE, above or below, into a RULE_PROTECT for this path. */
+    RULE_SHOW,
+};
+
+enum rule_flag {
+    /* The user did not name this grant's path, so it lifts no RULE_HIDE. */
+    RULE_IMPLIED = 1 << 0,
+    /* A temporary folder: it has no protected names, and lifts no limit. */
+    RULE_TEMPORARY = 1 << 1,
+    /* Skipped if the path is missing, where that would be an error. */
+    RULE_OPTIONAL = 1 << 2,
+    /* It is an error if the path is not a folder. */
+    RULE_FOLDER = 1 << 3,
+    /* Only a folder under this protected name has any effect on other programs. */
+    RULE_INERT_AS_FILE = 1 << 4,
+};
+
+struct rule {
+    const char *path;
+    enum rule_kind kind;
+    unsigned flags;
+    const char *origin; /* for messages: "--add-dir", "core.hooksPath", a file and line */
+};
+
+/* Kept in the order of path_compare, then of kind. Zero-initialised, it denies everything. */
+typedef VECTOR(struct rule) rule_set;
+
+struct decision {
+    enum access access;
+    const struct rule *rule; /* the deciding one, NULL if none applies; valid until the next add */
+};
+
+/* Copies the path. A second rule of one kind on one path keeps only the flags that both have. */
+int rules_add(struct arena *arena, rule_set *rules, struct rule rule, struct error *error);
+
+struct decision rules_decide(const rule_set *rules, const char *path);

@@ -1,0 +1,27 @@
+/* Turns a policy into rules on the files that are really there. It changes nothing on disk. */
+#pragma once
+
+#include "policy/policy.h"
+
+#include <sys/types.h>
+
+/* What a rule's path led to. */
+struct node {
+    const char *path;
+    mode_t type; /* the S_IFMT bits, 0 if nothing is there */
+    dev_t device;
+    ino_t inode;
+    /* Whether a folder that exists is directly above it. */
+    bool has_parent;
+};
+
+struct resolved {
+    rule_set rules;
+    VECTOR(struct node) nodes; /* one for each path in `rules`, in their order */
+    string_list sockets;       /* the host's unix sockets that the command may reach */
+    const char *cwd;           /* canonical */
+    bool network;
+};
+
+int resolve_policy(struct arena *arena, const struct policy *policy, struct resolved *resolved,
+                   struct error *error);

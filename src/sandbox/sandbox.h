@@ -1,0 +1,19 @@
+/* Runs one command under a policy. */
+#pragma once
+
+#include "policy/policy.h"
+
+struct outcome {
+    int exec_errno;  /* why the command could not be executed, or 0 */
+    int wait_status; /* as from waitpid */
+    bool timed_out;
+    string_list notices; /* for the user; they quote paths, so escape them */
+};
+
+/* Returns once the command and all that it started have ended; on -1, nothing runs.
+ *
+ * The calling process must have one thread, and becomes the command's stand-in: it passes signals
+ * and the terminal on, stops when the command does, and gives up every inherited descriptor but
+ * standard error. All signals are still blocked on return. */
+int sandbox_run(struct arena *arena, const struct policy *policy, char *const argv[],
+                struct outcome *outcome, struct error *error);
