@@ -1,0 +1,79 @@
+"""Fixtures of the black-box tests, which run $STILE_BUILD/stile (default: build/stile)."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import own_network
+
+pytest.register_assert_rewrite("harness", "terminal")
+
+from harness import STILE, Box, put  # noqa: E402
+
+GIT_CONFIG = """\
+[user]
+name = Tester
+email = tester@example.invalid
+[init]
+defaultBranch = main
+[protocol "file"]
+allow = always
+"""
+
+
+def pytest_configure():
+    if not STILE.is_file():
+        raise pytest.UsageError(f"{STILE} is missing: run scripts/test, or set STILE_BUILD")
+    os.umask(0o022)
+    own_network.enter()
+
+
+@contextlib.contextmanager
+def scratch(parent):
+    folder = Path(tempfile.mkdtemp(prefix="stile-test-", dir=parent)).resolve()
+    try:
+        yield folder
+    finally:
+        # Tests leave folders without permissions, and paths too deep for shutil.
+        if subprocess.run(["rm", "-rf", folder], stderr=subprocess.DEVNULL).returncode:
+            subprocess.run(["chmod", "-R", "u+rwx", folder], check=True)
+            subprocess.run(["rm", "-rf", folder], check=True)
+
+
+@contextlib.contextmanager
+def empty_box():
+    # Not pytest's tmp_path: the sandbox leaves /tmp writable.
+    with scratch("/var/tmp") as root, scratch("/tmp") as tmp:
+        with contextlib.closing(Box(root, tmp)) as box:
+            yield box
+
+
+@pytest.fixture(scope="session")
+def template():
+    with empty_box() as box:
+        put(box.home / ".gitconfig", GIT_CONFIG)
+        put(box.sibling / "file")
+        put(box.work / "file")
+        put(box.work / "src/code")
+        box.host("git init -q --template= && mkdir .git/hooks && git add . && git commit -qm one")
+        yield box.root
+
+
+@pytest.fixture
+def box(template):
+    """A home, a git workspace with `file` and `src/code`, and a sibling folder with `file`."""
+    with empty_box() as box:
+        shutil.copytree(template, box.root, dirs_exist_ok=True)
+        yield box
+
+
+@pytest.fixture(params=[2, 5, None], ids=["abi2", "abi5", "newest"])
+def landlock_abi(request, box):
+    """Repeats a test as on kernels with an older Landlock."""
+    box.env["STILE_TEST_LANDLOCK_ABI"] = request.param
+    return request.param
