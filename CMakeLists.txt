@@ -53,6 +53,11 @@ stile_layer(config policy git)
 stile_layer(sandbox policy git)
 stile_layer(cli config sandbox)
 
+# toml++ is used as headers only, so that its options are the ones set in toml.cpp.
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+target_include_directories(stile_config SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+set_source_files_properties(src/config/toml.cpp PROPERTIES COMPILE_OPTIONS "-fno-exceptions;-fno-rtti")
+
 # The seccomp filters are compiled here, so that no run pays for it.
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 add_executable(make_filters tools/make_filters.c)

@@ -31,7 +31,7 @@ void arena_free(struct arena *arena);
     }
 
 #define VECTOR_EACH(item, vector)                                                                  \
-    for (__typeof__((vector)->items) item = (vector)->items;                                       \
+    for (__typeof__((vector)->items[0]) *item = (vector)->items;                                   \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 /* Appends the value; false when memory has run out. */

@@ -1,0 +1,217 @@
+#include "cli/options.h"
+
+#include "base/words.h"
+#include "cli/commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum option_kind {
+    OPTION_SWITCH,   /* bool */
+    OPTION_TEXT,     /* const char *; the last one given counts */
+    OPTION_LIST,     /* string_list */
+    OPTION_DURATION, /* long long, in milliseconds */
+};
+
+struct option {
+    const char *names; /* words */
+    const char *argument;
+    enum option_kind kind;
+    size_t offset;
+    const char *summary; /* NULL leaves it out of the help */
+};
+
+#define FIELD(name) offsetof(struct options, name)
+
+static const struct option option_table[] = {
+    {"-s --sandbox", "MODE", OPTION_TEXT, FIELD(request.mode),
+     "read-only, workspace-write or danger-full-access"},
+    {"--add-dir", "DIR", OPTION_LIST, FIELD(request.add_dirs), "make one more folder writable"},
+    {"--allow-read", "PATH", OPTION_LIST, FIELD(request.allow_read),
+     "show a hidden key or credential file"},
+    {"--allow-env", "NAME", OPTION_LIST, FIELD(request.allow_env),
+     "pass on a variable that looks like a secret"},
+    {"-C --cd", "DIR", OPTION_TEXT, FIELD(request.folder), "work in this folder"},
+    {"-c --config", "KEY=VALUE", OPTION_LIST, FIELD(request.overrides), "set a configuration key"},
+    {"--timeout", "TIME", OPTION_DURATION, FIELD(timeout_ms),
+     "end the command after 30, 1.5s, 10m or 2h; exit 124"},
+    {"--yolo", NULL, OPTION_SWITCH, FIELD(request.bypass), "run with no sandbox at all"},
+    {"--dangerously-bypass-approvals-and-sandbox", NULL, OPTION_SWITCH, FIELD(request.bypass),
+     "the same"},
+    {"-h --help", NULL, OPTION_SWITCH, FIELD(help), "show this help"},
+    {"-V --version", NULL, OPTION_SWITCH, FIELD(version), "show the version"},
+};
+
+static const char help_ending[] =
+    "\n"
+    "With no mode given, a git work tree is writable and all else is read-only.\n"
+    "\n"
+    "Examples:\n"
+    "  stile sandbox -- npm test\n"
+    "  stile sandbox -s read-only -- ./inspect.sh\n"
+    "  stile sandbox --add-dir ../shared --timeout 10m -- make\n"
+    "  stile sandbox -c sandbox_workspace_write.network_access=true -- npm install\n";
+
+void options_print_help(FILE *stream)
+{
+    enum {
+        WIDTH = 26
+    };
+    (void)fputs("stile runs commands inside a boundary that the kernel enforces.\n\nUsage:\n",
+                stream);
+    for (const struct command *command = commands; command->name; command++)
+        (void)fprintf(stream, "  stile %s [OPTION...] %s\n      %s\n", command->name,
+                      command->operands, command->summary);
+    (void)fputs("\nOptions, before or after the subcommand:\n", stream);
+    ARRAY_EACH (option, option_table) {
+        if (!option->summary)
+            continue;
+        const char *names = option->names;
+        bool has_letter = names[1] != '-';
+        char form[2 * WORD_SIZE];
+        (void)snprintf(form, sizeof form, "%.2s%s %s %s", has_letter ? names : "  ",
+                       has_letter ? "," : " ", has_letter ? names + 3 : names,
+                       option->argument ? option->argument : "");
+        (void)fprintf(stream, "  %-*s %s\n", WIDTH, form, option->summary);
+    }
+    (void)fputs(help_ending, stream);
+}
+
+static int parse_duration(const char *text, long long *milliseconds, struct error *error)
+{
+    static const double unit_ms[] = {1e3, 60e3, 3600e3};
+    static const double longest_ms = 1e12;
+    char *suffix = NULL;
+    double amount = strtod(text, &suffix);
+    bool decimal = suffix == text + strspn(text, "0123456789.");
+    int unit = *suffix ? words_index("s m h", suffix) : 0;
+    if (!decimal || unit < 0 || amount <= 0 || amount * unit_ms[unit] > longest_ms)
+        return error_set(error, "\"%s\" is not a time above zero, such as 30, 1.5s, 10m or 2h",
+                         text);
+    amount *= unit_ms[unit];
+    *milliseconds = amount < 1 ? 1 : (long long)amount;
+    return 0;
+}
+
+static int store(struct arena *arena, const struct option *option, const char *argument,
+                 struct options *options, struct error *error)
+{
+    void *field = (char *)options + option->offset;
+    switch (option->kind) {
+    case OPTION_SWITCH:
+        *(bool *)field = true;
+        break;
+    case OPTION_TEXT:
+        *(const char **)field = argument;
+        break;
+    case OPTION_LIST:
+        return VECTOR_PUSH(arena, (string_list *)field, argument) ? 0 : error_no_memory(error);
+    case OPTION_DURATION:
+        return parse_duration(argument, field, error);
+    }
+    return 0;
+}
+
+static int advise(const struct suggestion *suggestion, struct error *error)
+{
+    return suggestion->best[0] ? suggestion_advise(suggestion, error)
+                               : error_advise(error, "see stile --help");
+}
+
+static const struct option *find_option(const char *name, struct error *error)
+{
+    ARRAY_EACH (option, option_table)
+        if (words_contain(option->names, name))
+            return option;
+    struct suggestion suggestion = {.typed = name};
+    ARRAY_EACH (option, option_table)
+        suggestion_consider(&suggestion, option->names);
+    error_set(error, "unknown option %s", name);
+    advise(&suggestion, error);
+    return NULL;
+}
+
+/* Takes the option at `*next`, and moves on to its argument if that is a word of its own. */
+static int take_option(struct arena *arena, char *const **next, struct options *options,
+                       struct error *error)
+{
+    const char *word = **next;
+    /* Letters can't be grouped, so "-add-dir" is a mistyped name unless -a takes an argument. */
+    size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+    char name[WORD_SIZE];
+    (void)snprintf(name, sizeof name, "%.*s", (int)length, word);
+    const struct option *option = find_option(name, error);
+    if (!option && word[1] != '-')
+        find_option(word, error);
+    if (!option)
+        return -1;
+    const char *argument = word[length] ? word + length + (word[length] == '=') : NULL;
+    if (argument && !option->argument)
+        return error_set(error, "%s takes no value, but got %s", name, word);
+    if (!argument && option->argument) {
+        argument = *++*next;
+        if (!argument || strcmp(argument, "--") == 0)
+            return error_set(error, "%s needs a value: %s %s", name, name, option->argument);
+    }
+    return store(arena, option, argument, options, error) < 0 ? error_wrap(error, "%s", name) : 0;
+}
+
+static int take_command(const char *name, struct options *options, struct error *error)
+{
+    if (strcmp(name, "help") == 0) {
+        options->help = true;
+        return 0;
+    }
+    for (options->command = commands; options->command->name; options->command++)
+        if (strcmp(options->command->name, name) == 0)
+            return 0;
+    struct suggestion suggestion = {.typed = name};
+    for (const struct command *command = commands; command->name; command++)
+        suggestion_consider(&suggestion, command->name);
+    error_set(error, "unknown subcommand %s", name);
+    if (suggestion.best[0])
+        return suggestion_advise(&suggestion, error);
+    return error_advise(error, "to run a program, use: stile sandbox -- %s", name);
+}
+
+static int check_operands(const struct options *options, struct error *error)
+{
+    const struct command *command = options->command;
+    if (!command)
+        return error_set(error, "no subcommand; try stile sandbox -- COMMAND, or stile --help");
+    size_t count = options->operands.count;
+    if (count < command->fewest_operands)
+        error_set(error, "missing %s", command->wraps_program ? "command" : "argument");
+    else if (count > command->most_operands)
+        error_set(error, "unexpected argument %s", options->operands.items[count - 1]);
+    else
+        return 0;
+    return error_advise(error, "usage: stile %s [OPTION...] %s", command->name, command->operands);
+}
+
+int options_parse(struct arena *arena, char *const *arguments, struct options *options,
+                  struct error *error)
+{
+    *options = (struct options){0};
+    bool options_ended = false;
+    for (char *const *next = arguments; *next; next++) {
+        char *word = *next;
+        if (!options_ended && strcmp(word, "--") == 0) {
+            options_ended = true;
+        } else if (!options_ended && word[0] == '-' && word[1]) {
+            if (take_option(arena, &next, options, error) < 0)
+                return -1;
+        } else if (!options->command) {
+            if (take_command(word, options, error) < 0)
+                return -1;
+        } else {
+            options_ended |= options->command->wraps_program;
+            if (!VECTOR_PUSH(arena, &options->operands, word))
+                return error_no_memory(error);
+        }
+    }
+    if (!VECTOR_PUSH(arena, &options->operands, NULL))
+        return error_no_memory(error);
+    options->operands.count--;
+    return options->help || options->version ? 0 : check_operands(options, error);
+}

@@ -1,0 +1,20 @@
+/* The command line, parsed and described from one table. */
+#pragma once
+
+#include "config/request.h"
+
+#include <stdio.h>
+
+struct options {
+    struct request request;
+    long long timeout_ms;
+    bool help, version;
+    const struct command *command; /* NULL only with `help` or `version` */
+    VECTOR(char *) operands;       /* followed by a NULL */
+};
+
+/* `arguments` is NULL-terminated and lacks the program's name. An error is a usage error. */
+int options_parse(struct arena *arena, char *const *arguments, struct options *options,
+                  struct error *error);
+
+void options_print_help(FILE *stream);

@@ -1,0 +1,63 @@
+/* stile sandbox: runs a command, and ends as it did. */
+#include "sandbox/sandbox.h"
+
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "config/boundary.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+/* A shell tells death by a signal from an exit status: only the first ends a loop on Ctrl-C. */
+static int die_of(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    /* A core of stile would overwrite the command's. A limit would not stop a piped one. */
+    prctl(PR_SET_DUMPABLE, 0);
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    return 128 + number;
+}
+
+static int report(const struct options *options, const struct outcome *outcome)
+{
+    const char *program = options->operands.items[0];
+    message_each(&outcome->notices);
+    if (outcome->exec_errno) {
+        bool missing = outcome->exec_errno == ENOENT;
+        bool searched = missing && !strchr(program, '/');
+        message("cannot run %s: %s", program,
+                searched ? "command not found" : strerror(outcome->exec_errno));
+        return missing ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+    }
+    if (outcome->timed_out) {
+        message("%s timed out after %g s", program, (double)options->timeout_ms / 1000);
+        return EXIT_TIMED_OUT;
+    }
+    if (WIFSIGNALED(outcome->wait_status))
+        return die_of(WTERMSIG(outcome->wait_status));
+    return WEXITSTATUS(outcome->wait_status);
+}
+
+int run_sandbox(struct arena *arena, const struct options *options, struct error *error)
+{
+    struct settings settings;
+    struct boundary boundary;
+    if (settings_load(arena, &options->request, &settings, error) < 0 ||
+        boundary_build(&settings, &boundary, error) < 0)
+        return -1;
+    message_each(&settings.notices);
+    if (boundary.policy.unconfined)
+        message("warning: danger-full-access: the command runs with no sandbox");
+    boundary.policy.timeout_ms = options->timeout_ms;
+    struct outcome outcome = {0};
+    if (sandbox_run(arena, &boundary.policy, options->operands.items, &outcome, error) < 0)
+        return -1;
+    return report(options, &outcome);
+}

@@ -1,0 +1,164 @@
+#include "config/places.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "policy/environment.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Not getpwuid, which would load the name service's libraries into a static program. */
+static bool find_account_home(char home[PATH_MAX])
+{
+    FILE *file = fopen("/etc/passwd", "re");
+    if (!file)
+        return false;
+    uid_t user = getuid();
+    char line[2 * PATH_MAX];
+    struct passwd entry;
+    struct passwd *next = NULL;
+    bool found = false;
+    while (!found && fgetpwent_r(file, &entry, line, sizeof line, &next) == 0)
+        found = entry.pw_uid == user;
+    (void)fclose(file);
+    return found && entry.pw_dir && entry.pw_dir[0] == '/' && path_copy(home, entry.pw_dir);
+}
+
+static const char *absolute_variable(char *const *environment, const char *name)
+{
+    const char *value = environment_get(environment, name);
+    return value && value[0] == '/' ? value : NULL;
+}
+
+/* Leaves `*place` alone if there is no folder. False when memory has run out. */
+static bool set_below(struct arena *arena, const char **place, const char *folder, const char *name)
+{
+    if (folder)
+        *place = arena_printf(arena, "%s/%s", folder, name);
+    return !folder || *place;
+}
+
+static int find_stile_home(struct arena *arena, struct places *places, struct error *error)
+{
+    static const char variables[][sizeof "STILE_HOME"] = {"STILE_HOME", "CODEX_HOME"};
+    ARRAY_EACH (variable, variables) {
+        const char *value = environment_get(places->environment, *variable);
+        if (!value || !value[0])
+            continue;
+        char current[PATH_MAX] = "";
+        if (value[0] != '/' && !getcwd(current, sizeof current))
+            return error_errno(error, "cannot find the current folder");
+        places->stile_home = places_absolute(arena, places, current, value, error);
+        return places->stile_home ? 0 : error_wrap(error, "$%s", *variable);
+    }
+    bool stored = set_below(arena, &places->stile_home, places->home, ".codex");
+    return stored ? 0 : error_no_memory(error);
+}
+
+int places_find(struct arena *arena, char *const *environment, struct places *places,
+                struct error *error)
+{
+    *places = (struct places){
+        .home = absolute_variable(environment, "HOME"),
+        .tmpdir = absolute_variable(environment, "TMPDIR"),
+        .environment = environment,
+    };
+    char path[PATH_MAX];
+    if (find_account_home(path) && !(places->home && strcmp(places->home, path) == 0)) {
+        const char **place = places->home ? &places->account_home : &places->home;
+        *place = arena_strdup(arena, path);
+        if (!*place)
+            return error_no_memory(error);
+    }
+    if (read_link(AT_FDCWD, "/proc/self/exe", path)) {
+        places->executable = arena_strdup(arena, path);
+        if (!places->executable)
+            return error_no_memory(error);
+    }
+    const char *state = absolute_variable(environment, "XDG_STATE_HOME");
+    if (state ? !set_below(arena, &places->state, state, "stile")
+              : !set_below(arena, &places->state, places->home, ".local/state/stile"))
+        return error_no_memory(error);
+    return find_stile_home(arena, places, error);
+}
+
+static const char *spelling_of_current(const struct places *places, const char *real)
+{
+    const char *spelled = absolute_variable(places->environment, "PWD");
+    struct stat named;
+    struct stat current;
+    bool usable = spelled && strcmp(spelled, real) != 0 && stat(spelled, &named) == 0 &&
+                  stat(".", &current) == 0 && same_file(&named, &current);
+    return usable ? spelled : real;
+}
+
+static bool find_real_folder(const char *path, char real[PATH_MAX])
+{
+    struct stat status;
+    if (!realpath(path, real) || stat(real, &status) < 0)
+        return false;
+    errno = ENOTDIR;
+    return S_ISDIR(status.st_mode);
+}
+
+int places_find_working_folder(struct arena *arena, const struct places *places, const char *change,
+                               struct working_folder *folder, struct error *error)
+{
+    char real[PATH_MAX] = "/";
+    if (!(change && change[0] == '/') && !getcwd(real, sizeof real)) {
+        error_errno(error, "cannot find the current folder");
+        return error_advise(error, "change to one that exists, or name one with --cd");
+    }
+    const char *current = spelling_of_current(places, real);
+    folder->spelled = places_absolute(arena, places, current, change ? change : current, error);
+    if (!folder->spelled)
+        return error_wrap(error, "--cd");
+    if (change && !find_real_folder(folder->spelled, real)) {
+        error_errno(error, "--cd: cannot work in %s", folder->spelled);
+        return error_advise(error, "name a folder that exists");
+    }
+    folder->real = arena_strdup(arena, real);
+    return folder->real ? 0 : error_no_memory(error);
+}
+
+const char *places_absolute(struct arena *arena, const struct places *places, const char *folder,
+                            const char *path, struct error *error)
+{
+    if (!path[0]) {
+        error_set(error, "the path is empty; write \".\" for the folder itself");
+        return NULL;
+    }
+    if (path[0] == '~' && (path[1] == '/' || path[1] == '\0')) {
+        if (!places->home) {
+            error_set(error, "cannot expand %s without a home folder; set $HOME", path);
+            return NULL;
+        }
+        folder = places->home;
+        path += 1 + strspn(path + 1, "/");
+    }
+    char joined[PATH_MAX];
+    if (!path_join(joined, folder, path[0] ? path : folder)) {
+        error_errno(error, "cannot use %.80s...", path);
+        return NULL;
+    }
+    const char *copy = arena_strdup(arena, joined);
+    if (!copy)
+        error_no_memory(error);
+    return copy;
+}
+
+static bool holds(const char *folder, const char *home)
+{
+    char real[PATH_MAX];
+    return home && path_within(realpath(home, real) ? real : home, folder);
+}
+
+bool places_holds_home(const struct places *places, const char *folder)
+{
+    return holds(folder, places->home) || holds(folder, places->account_home);
+}

@@ -1,0 +1,23 @@
+/* Finds the folders that the environment and the command line name. */
+#pragma once
+
+#include "policy/policy.h"
+
+struct working_folder {
+    const char *spelled; /* absolute, with its symlinks, which the sandbox must get to see */
+    const char *real;
+};
+
+int places_find(struct arena *arena, char *const *environment, struct places *places,
+                struct error *error);
+
+/* The current folder, or `change` if that is not NULL. */
+int places_find_working_folder(struct arena *arena, const struct places *places, const char *change,
+                               struct working_folder *folder, struct error *error);
+
+/* Expands a leading "~/" and joins a relative path to `folder`. NULL on failure. */
+const char *places_absolute(struct arena *arena, const struct places *places, const char *folder,
+                            const char *path, struct error *error);
+
+/* Whether the canonical `folder` is a home folder or lies above one. */
+bool places_holds_home(const struct places *places, const char *folder);

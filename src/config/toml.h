@@ -1,0 +1,17 @@
+/* Reads TOML 1.1 into a tree of values, within limits that bound the memory and stack it takes. */
+#pragma once
+
+#include "config/value.h"
+
+enum {
+    TOML_SIZE_LIMIT = 8 * 1024 * 1024,
+    TOML_DEPTH_LIMIT = 32,    /* tables and arrays within each other, by dots or by brackets */
+    TOML_ITEM_LIMIT = 200000, /* keys and array items in all */
+};
+
+/* Returns the root table, or NULL with an error that gives the line and the column. */
+struct value *toml_parse(struct arena *arena, const struct source *source, const char *text,
+                         size_t length, struct error *error);
+
+/* Refuses text past the limits without building anything. toml_parse starts with this. */
+int toml_check_limits(const char *name, const char *text, size_t length, struct error *error);
