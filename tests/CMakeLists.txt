@@ -1,0 +1,46 @@
+# Each C file in these folders is found by its name and becomes one executable.
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Threads REQUIRED)
+
+add_library(unit_support STATIC unit/support.c)
+target_link_libraries(unit_support PUBLIC stile_cli PkgConfig::CMOCKA)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source IN LISTS unit_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE unit_support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120)
+endforeach()
+
+# These run inside the sandbox, where a sanitizer's own system calls would blur what they show.
+file(GLOB blackbox_sources CONFIGURE_DEPENDS blackbox/*.c)
+foreach(source IN LISTS blackbox_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE PkgConfig::SECCOMP Threads::Threads)
+  target_compile_options(${name} PRIVATE -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all)
+endforeach()
+
+if(STILE_FUZZ)
+  if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang" OR NOT STILE_SANITIZE)
+    message(FATAL_ERROR "STILE_FUZZ needs CC=clang, CXX=clang++ and -DSTILE_SANITIZE=ON")
+  endif()
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+  foreach(source IN LISTS fuzz_sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE stile_cli)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    # fuzz_NAME starts from fuzz/seeds/NAME. libFuzzer writes only to the first folder it is given.
+    string(REGEX REPLACE "^fuzz_" "" subject ${name})
+    file(GLOB seeds CONFIGURE_DEPENDS fuzz/seeds/${subject})
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${subject})
+    add_test(NAME ${name}
+             COMMAND ${name} -seed=1 -runs=50000 -max_total_time=10 corpus/${subject} ${seeds})
+    set_tests_properties(${name} PROPERTIES LABELS fuzz TIMEOUT 120)
+  endforeach()
+endif()
