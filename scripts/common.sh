@@ -4,6 +4,7 @@
 
 checkout=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 # The sanitized and fuzzing builds go beside it, with a suffix.
+# shellcheck disable=SC2034
 build_folder=$(realpath -m "${STILE_BUILD:-$checkout/build}")
 # Debian's packages install their modules for this one, whatever comes first on PATH.
 python=/usr/bin/python3

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,7 +14,7 @@ import own_network
 
 pytest.register_assert_rewrite("harness", "terminal")
 
-from harness import STILE, Box, put  # noqa: E402
+from harness import BARE, STILE, WRITE, Box, put  # noqa: E402
 
 GIT_CONFIG = """\
 [user]
@@ -31,6 +32,10 @@ def pytest_configure():
         raise pytest.UsageError(f"{STILE} is missing: run scripts/test, or set STILE_BUILD")
     os.umask(0o022)
     own_network.enter()
+    # A background job starts with these ignored, and every command would inherit that.
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @contextlib.contextmanager
@@ -76,4 +81,10 @@ def box(template):
 def landlock_abi(request, box):
     """Repeats a test as on kernels with an older Landlock."""
     box.env["STILE_TEST_LANDLOCK_ABI"] = request.param
+    return request.param
+
+
+@pytest.fixture(params=[BARE, WRITE, "--yolo"], ids=["bare", "confined", "unconfined"])
+def alike(request):
+    """Repeats a test with and without stile, for behaviour that must not differ."""
     return request.param

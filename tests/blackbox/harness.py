@@ -18,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("STILE_BUILD", HERE.parents[1] / "build")).resolve()
 STILE = BUILD / "stile"
 # Only a hung test waits this long.
-PATIENCE = 60
+PATIENCE = int(os.environ.get("STILE_TEST_PATIENCE", 30))
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|runtime error:")
 
 OK = "ok"

@@ -1,0 +1,121 @@
+"""Calls that the broker makes for the command can't be told from the command's own."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from harness import BARE, HERE, OK, WRITE, output
+
+# More seeds make a longer search: STILE_TEST_SEEDS=100
+SEEDS = range(int(os.environ.get("STILE_TEST_SEEDS", 1)))
+
+
+@pytest.fixture(params=["git", "plain"])
+def workspace(request, box):
+    """Without a .git, the broker also makes every new file."""
+    if request.param == "plain":
+        shutil.rmtree(box.work / ".git")
+
+
+pytestmark = pytest.mark.usefixtures("workspace")
+
+
+def assert_same_as_bare(box, seed, variant):
+    command = [sys.executable, "-BS", HERE / "random_operations.py", seed, variant]
+    shutil.copytree(box.work, box.root / "fresh")
+    expected = output(box.run(command, BARE)).splitlines()
+    box.work.rename(box.root / "used")
+    (box.root / "fresh").rename(box.work)
+    seen = output(box.run(command, WRITE)).splitlines()
+    assert sum(" ok " in line for line in expected) > len(expected) / 10
+    for number, (confined, bare) in enumerate(zip(seen, expected)):
+        assert confined == bare, f"first difference, in line {number}"
+    assert len(seen) == len(expected)
+
+
+@pytest.mark.parametrize("variant", ["plain", "threads", "non-dumpable", "deep"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_operations_match_the_bare_command(box, seed, variant):
+    assert_same_as_bare(box, f"{seed}{len(variant)}", variant)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_operations_match_with_any_landlock(box, landlock_abi, seed):
+    assert_same_as_bare(box, f"{seed}{landlock_abi or 0}00", "plain")
+
+
+def test_parallel_callers_each_get_their_own_umask_and_folder(box):
+    script = """for mask in 000 022 027 077; do
+        (umask $mask; mkdir $mask; cd $mask; mkdir d{1..200}; touch f{1..200}) &
+    done; wait"""
+    output(box.sh(script, WRITE))
+    for mask in (0o000, 0o022, 0o027, 0o077):
+        modes = [path.stat().st_mode & 0o777 for path in sorted(box.work.glob(f"{mask:03o}/*"))]
+        assert modes == [0o777 & ~mask] * 200 + [0o666 & ~mask] * 200
+
+
+def test_blocked_fifo_holds_up_no_other_call(box):
+    script = """mkfifo fifo{1..8}
+        for n in {1..8}; do echo $n > fifo$n & done
+        mkdir d{1..50}; cat fifo{8..1}"""
+    assert output(box.sh(script, WRITE)).split() == list("87654321")
+
+
+def test_blocked_open_can_be_interrupted(box):
+    code = """
+import signal
+def give_up(*_):
+    raise InterruptedError(errno.EINTR, '')
+signal.signal(signal.SIGALRM, give_up)
+os.mkfifo('fifo')
+signal.setitimer(signal.ITIMER_REAL, 0.1)
+write('fifo')
+"""
+    assert box.attempt(code, WRITE) == "EINTR"
+
+
+def test_call_is_made_once_under_a_storm_of_signals(box):
+    code = """
+import signal
+signal.signal(signal.SIGALRM, lambda *_: None)
+signal.siginterrupt(signal.SIGALRM, False)
+signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002)
+for number in range(500):
+    os.mkdir('new')
+    os.close(os.open('new/file', os.O_CREAT | os.O_EXCL))
+    os.rename('new', f'new{number}')
+signal.setitimer(signal.ITIMER_REAL, 0)
+"""
+    assert box.attempt(code, WRITE) == OK
+
+
+def test_callers_that_are_killed_midway_leave_the_broker_working(box):
+    script = """for n in {1..30}; do mkdir -p $n/{1..300} & sleep 0.002; kill -KILL $! || true; done
+        wait; mkdir last"""
+    output(box.sh(script, WRITE))
+    assert (box.work / "last").is_dir()
+
+
+def test_broker_keeps_no_descriptors(box):
+    script = "mkdir d{1..500}; touch f{1..500}; ln -s ../file d1; mv f[0-9]* d2; ls d2 | wc -l"
+    assert box.host(f"ulimit -n 128; {box.command_line(script, WRITE)}") == "500\n"
+
+
+def test_descriptor_limit_is_the_commands(box):
+    code = "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3)); write('new')"
+    assert box.attempt(code, WRITE) == "EMFILE"
+
+
+def test_path_that_ends_at_the_edge_of_a_mapping_is_read(box):
+    code = """
+import mmap
+pages = mmap.mmap(-1, 2 * mmap.PAGESIZE)
+pages[mmap.PAGESIZE - 4 : mmap.PAGESIZE] = b'new\\0'
+edge = ctypes.addressof(ctypes.c_char.from_buffer(pages)) + mmap.PAGESIZE
+syscall('mprotect', edge, mmap.PAGESIZE, 0)
+syscall('mkdirat', AT_FDCWD, edge - 4, 0o777)
+"""
+    assert box.attempt(code, WRITE) == OK
+    assert (box.work / "new").is_dir()
