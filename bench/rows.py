@@ -1,0 +1,92 @@
+"""What is measured, and the targets that stile is held to."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.fixtures import OUTPUT, Fixtures, remove_output
+from bench.process import run
+from bench.sandboxes import BARE, BUBBLEWRAP, CODEX, STILE
+
+MEMORY = "memory"
+MEMORY_LIMIT_MB = 4
+
+
+@dataclass(frozen=True)
+class Target:
+    """stile's time is at most `limit` times that of `sandbox`, in `row` or else in the same row."""
+
+    wording: str
+    limit: float
+    sandbox: str = BARE
+    row: str | None = None
+
+
+# Puts things in place for one run, and returns its workspace and command.
+Setup = Callable[[Fixtures], tuple[Path, list[str]]]
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    title: str
+    setup: Setup
+    repeats: int
+    targets: tuple[Target, ...] = ()
+
+
+def _emptied(workspace: Path, *command: str) -> tuple[Path, list[str]]:
+    remove_output(workspace)
+    return workspace, list(command)
+
+
+def extract(fixtures: Fixtures) -> tuple[Path, list[str]]:
+    return _emptied(fixtures.small, "tar", "xf", str(fixtures.archive))
+
+
+def _extract_without_git(fixtures: Fixtures) -> tuple[Path, list[str]]:
+    return _emptied(fixtures.without_git, "tar", "xf", str(fixtures.archive))
+
+
+def _remove(fixtures: Fixtures) -> tuple[Path, list[str]]:
+    workspace, command = extract(fixtures)
+    run(command, workspace)
+    return workspace, ["rm", "-r", OUTPUT]
+
+
+def _clone(fixtures: Fixtures) -> tuple[Path, list[str]]:
+    source = str(fixtures.repository)
+    return _emptied(fixtures.small, "git", "clone", "-q", "--no-hardlinks", source, OUTPUT)
+
+
+def _build(fixtures: Fixtures) -> tuple[Path, list[str]]:
+    return _emptied(fixtures.c_project, "make", "-s", f"-j{len(os.sched_getaffinity(0))}")
+
+
+_FILE_TARGETS = (Target("at most 1.2 of bare", 1.2),)
+
+ROWS = (
+    Row(
+        "start",
+        "start-up of `/bin/true`",
+        lambda fixtures: (fixtures.small, ["/bin/true"]),
+        100,
+        (
+            Target("at most 0.6 of bubblewrap", 0.6, BUBBLEWRAP),
+            Target("at most 1/14 (0.071) of Codex", 1 / 14, CODEX),
+        ),
+    ),
+    Row(
+        "start-large",
+        "start-up in a tree of 100,000 files",
+        lambda fixtures: (fixtures.large, ["/bin/true"]),
+        100,
+        (Target("at most 1.1 of a small tree", 1.1, STILE, "start"),),
+    ),
+    Row("tar", "`tar x` of 9,000 files in 931 folders", extract, 15, _FILE_TARGETS),
+    Row("rm", "`rm -r` of that tree", _remove, 15, _FILE_TARGETS),
+    Row("tar-no-git", "`tar x` in a root with no `.git`", _extract_without_git, 3),
+    Row("clone", "`git clone` of that tree", _clone, 3),
+    Row("build", "parallel C build", _build, 15, (Target("at most 1.02 of bare", 1.02),)),
+)
