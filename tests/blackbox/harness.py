@@ -201,6 +201,16 @@ class Box:
         process.value("0")
         return process
 
+    def walled_session(self, *flags, **options):
+        """A session for acts on /proc, /dev or pid 1, which must never meet the host's."""
+        process = self.session(*flags, **options)
+        for kind in ("pid", "mnt"):
+            link = f"/proc/self/ns/{kind}"
+            assert process.value(f"os.readlink('{link}')") != os.readlink(link)
+        for folder in ("/proc", "/dev", "/dev/shm"):
+            assert process.value(f"os.stat('{folder}').st_dev") != os.stat(folder).st_dev
+        return process
+
     def ask(self, code, *flags, **options):
         return json.loads(output(self.run([*INSIDE, json.dumps(code)], *flags, **options)))
 

@@ -82,7 +82,7 @@ def test_read_only_has_private_scratch(box, landlock_abi):
 
 
 def test_shared_memory_is_private_to_each_run(box):
-    first = box.session()
+    first = box.walled_session()
     first.value("write('/dev/shm/block')")
     assert first.value("os.listdir('/dev/shm')") == ["block"]
     assert box.value("os.listdir('/dev/shm')") == []

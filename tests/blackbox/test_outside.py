@@ -147,7 +147,7 @@ def test_dev_has_only_harmless_devices(box):
 
 @pytest.mark.parametrize("mode", [READ_ONLY, "--sandbox=workspace-write"])
 def test_harmless_devices_work(box, landlock_abi, mode):
-    inside = box.session(mode)
+    inside = box.walled_session(mode)
     assert inside.attempt("write('/dev/null')") == OK
     assert inside.attempt("write('/dev/full')") == "ENOSPC"
     assert inside.value("len(os.read(handle('/dev/urandom'), 8))") == 8

@@ -35,14 +35,14 @@ def test_process_outside_is_out_of_reach(box, hold):
 
 @pytest.mark.parametrize("hold", HOLDS)
 def test_broker_is_out_of_reach_but_a_child_is_not(box, hold):
-    inside = box.session()
+    inside = box.walled_session()
     assert inside.attempt(f"pid = 1; {HOLDS[hold]}") in REFUSED | {"ENOENT"}
     inside.value("import subprocess; child = subprocess.Popen('cat', stdin=subprocess.PIPE)")
     assert inside.attempt(f"pid = child.pid; {HOLDS[hold]}") == OK
 
 
 def test_signals_to_the_broker_have_no_effect(box):
-    inside = box.session()
+    inside = box.walled_session()
     inside.value("[outcome(lambda: os.kill(1, number)) for number in range(1, 65)]")
     assert inside.attempt("os.mkdir('new')") == OK
     output(inside.finish())

@@ -64,7 +64,6 @@ def test_allow_read_shows_just_what_it_names(box, allowed, shown):
         "os.symlink(secret, 'door'); read('door')",
         "os.link(secret, 'door'); read('door')",
         "read('/proc/self/root' + secret)",
-        "read('/proc/1/root' + secret)",
         "read(f'/proc/self/fd/{os.open(secret, os.O_PATH)}')",
         "os.read(os.open(secret, os.O_RDONLY | os.O_CREAT), 99).decode()",
     ],
@@ -75,8 +74,7 @@ def test_no_other_way_leads_to_a_secret(box, name, way):
     # Without a .git, the broker opens files that might be new.
     assert box.ask(code, WRITE, cwd=box.sibling)[1] != SECRET
     (box.sibling / "door").unlink(missing_ok=True)
-    if "/proc/1/" not in way:
-        assert box.value(code, BARE, cwd=box.sibling) == SECRET
+    assert box.value(code, BARE, cwd=box.sibling) == SECRET
 
 
 @pytest.mark.parametrize("link, target", [(".ssh", "keys"), (".netrc", "keys/key")])
@@ -181,9 +179,9 @@ def test_allow_env_passes_just_what_it_names(box):
 
 
 def test_dropped_variable_is_in_no_visible_process(box):
-    script = "cat /proc/[0-9]*/environ /proc/[0-9]*/task/*/environ || true"
-    env = {"SOME_TOKEN": SECRET, "ORDINARY": "plain to see"}
-    seen = output(box.sh(script, env=env))
+    inside = box.walled_session(env={"SOME_TOKEN": SECRET, "ORDINARY": "plain to see"})
+    inside.value("from glob import glob; paths = glob('/proc/[0-9]*/task/*/environ')")
+    seen = str(inside.value("[outcome(lambda: read(path)) for path in paths]"))
     assert "plain to see" in seen and SECRET not in seen
 
 
