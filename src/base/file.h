@@ -18,6 +18,16 @@ int take_fd(int *fd);
 /* Closes `*fd` and puts `replacement` there; false if that is not a descriptor. */
 bool replace_fd(int *fd, int replacement);
 
+/* An O_PATH descriptor, reached through no symlink (else ELOOP). With O_NOFOLLOW in `flags`, the
+ * last component may be one, and is opened as such. */
+int open_exactly(int folder, const char *path, int flags);
+
+/* A path that leads to what `fd` has open. */
+struct fd_path {
+    char text[32];
+};
+struct fd_path path_of_fd(int fd);
+
 /* Reads a regular file into a NUL-terminated buffer: EFBIG past `limit` bytes, EISDIR for a
  * folder, EINVAL for any other kind. Never blocks on a FIFO. `length` may be NULL. */
 char *read_file(struct arena *arena, int folder, const char *path, size_t limit, size_t *length);

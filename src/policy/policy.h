@@ -24,6 +24,7 @@ struct policy {
     /* RULE_READ, RULE_WRITE, RULE_DENY and RULE_SHOW, with absolute paths as the user spelled
      * them. Resolving follows their symlinks, and adds the protected and hidden paths. */
     VECTOR(struct rule) entries;
+    unsigned glob_depth; /* how far below its literal folder a pattern reaches; 0 for no limit */
     struct places places;
     char *const *environment; /* the command's, complete */
     long long timeout_ms;     /* 0 for none */

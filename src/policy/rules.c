@@ -31,9 +31,10 @@ int rules_add(struct arena *arena, rule_set *rules, struct rule rule, struct err
     size_t index = lower_bound(rules, rule.path, rule.kind);
     struct rule *twin = rule_on(rules, index, rule.path);
     if (twin && twin->kind == rule.kind) {
-        if (twin->flags & ~rule.flags)
+        unsigned flags = (twin->flags & rule.flags) | ((twin->flags | rule.flags) & RULE_BINDING);
+        if (flags != twin->flags)
             twin->origin = rule.origin;
-        twin->flags &= rule.flags;
+        twin->flags = flags;
         return 0;
     }
     rule.path = arena_strdup(arena, rule.path);
@@ -57,7 +58,8 @@ static void note_rule(struct findings *found, const struct rule *rule)
     case RULE_READ:
     case RULE_WRITE:
     case RULE_DENY:
-        if (!found->grant || strcmp(found->grant->path, rule->path) == 0)
+        if (!found->grant || (rule->flags & RULE_BINDING) ||
+            strcmp(found->grant->path, rule->path) == 0)
             found->grant = rule;
         found->protection_lifted |= rule->kind == RULE_WRITE && !(rule->flags & RULE_TEMPORARY);
         found->hiding_lifted |= !(rule->flags & (RULE_IMPLIED | RULE_TEMPORARY));

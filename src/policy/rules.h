@@ -36,6 +36,10 @@ enum rule_flag {
     RULE_FOLDER = 1 << 3,
     /* Only a folder under this protected name has any effect on other programs. */
     RULE_INERT_AS_FILE = 1 << 4,
+    /* A RULE_DENY whose path is a pattern, or one of that pattern's matches. */
+    RULE_GLOB = 1 << 5,
+    /* A RULE_DENY that no grant below it reopens. */
+    RULE_BINDING = 1 << 6,
 };
 
 struct rule {
@@ -53,7 +57,8 @@ struct decision {
     const struct rule *rule; /* the deciding one, NULL if none applies; valid until the next add */
 };
 
-/* Copies the path. A second rule of one kind on one path keeps only the flags that both have. */
+/* Copies the path. A second rule of one kind on one path keeps only the flags that both have,
+ * and RULE_BINDING if either has it. */
 int rules_add(struct arena *arena, rule_set *rules, struct rule rule, struct error *error);
 
 struct decision rules_decide(const rule_set *rules, const char *path);

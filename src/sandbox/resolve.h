@@ -11,14 +11,13 @@ struct node {
     mode_t type; /* the S_IFMT bits, 0 if nothing is there */
     dev_t device;
     ino_t inode;
-    /* Whether a folder that exists is directly above it. */
-    bool has_parent;
 };
 
 struct resolved {
     rule_set rules;
     VECTOR(struct node) nodes; /* one for each path in `rules`, in their order */
     string_list sockets;       /* the host's unix sockets that the command may reach */
+    string_list ledger_roots;  /* the roots that a run has to enter in the ledger */
     const char *cwd;           /* canonical */
     bool network;
 };

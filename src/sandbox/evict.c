@@ -1,0 +1,67 @@
+#include "sandbox/evict.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+static int copy_across(int folder, const char *name, const char *destination)
+{
+    AUTO_CLOSE int from = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    AUTO_CLOSE int to =
+        from < 0 ? -1 : open(destination, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (to < 0)
+        return -1;
+    ssize_t sent = 0;
+    while ((sent = sendfile(to, from, NULL, INT_MAX)) > 0)
+        continue;
+    return sent < 0 ? -1 : unlinkat(folder, name, 0);
+}
+
+static int move_to_state(int folder, const char *name, const char *state,
+                         char destination[PATH_MAX])
+{
+    errno = ENOENT;
+    if (!state || !path_join(destination, state, "evicted") ||
+        make_folders(AT_FDCWD, destination, 0700) < 0 ||
+        !path_join(destination, destination, "XXXXXX") || !mkdtemp(destination) ||
+        !path_join(destination, destination, name))
+        return -1;
+    if (renameat(folder, name, AT_FDCWD, destination) == 0)
+        return 0;
+    return errno == EXDEV ? copy_across(folder, name, destination) : -1;
+}
+
+void evict(struct arena *arena, const char *state, const char *path, bool plain_files,
+           string_list *notices)
+{
+    char parent[PATH_MAX];
+    char destination[PATH_MAX];
+    const char *name = path_name(path);
+    struct stat status;
+    path_copy(parent, path);
+    path_to_parent(parent);
+    AUTO_CLOSE int folder = open_exactly(AT_FDCWD, parent, O_DIRECTORY);
+    if (folder < 0 || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+        !(S_ISSOCK(status.st_mode) || (plain_files && S_ISREG(status.st_mode))))
+        return;
+    const char *notice = NULL;
+    if (S_ISSOCK(status.st_mode) && unlinkat(folder, name, 0) == 0)
+        notice = arena_printf(arena, "removed the socket %s, as that name is protected", path);
+    else if (S_ISREG(status.st_mode) && move_to_state(folder, name, state, destination) == 0)
+        notice =
+            arena_printf(arena, "moved %s to %s, as that name is protected", path, destination);
+    else
+        notice = arena_printf(arena,
+                              "%s is a protected name, but what the run left there can't be "
+                              "moved away: %s; remove it yourself",
+                              path, strerror(errno));
+    if (notice)
+        (void)VECTOR_PUSH(arena, notices, notice);
+}

@@ -1,0 +1,132 @@
+#include "sandbox/follow.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LINK_LIMIT = 40
+}; /* the kernel's */
+
+/* Fills in all of `node` but its path. Returns 0 or an errno. */
+static int look_at(const char *path, struct node *node)
+{
+    struct stat status;
+    if (lstat(path, &status) < 0) {
+        *node = (struct node){0};
+        return errno;
+    }
+    *node = (struct node){NULL, status.st_mode & S_IFMT, status.st_dev, status.st_ino};
+    return 0;
+}
+
+/* As look_at, for the folders that many paths share. */
+static int look_in_passing(struct follower *follower, const char *path, struct node *node)
+{
+    size_t known = follower->passed_count < FOLLOW_MEMORY ? follower->passed_count : FOLLOW_MEMORY;
+    for (size_t i = 0; i < known; i++) {
+        if (strcmp(follower->passed[i].path, path) == 0) {
+            *node = follower->passed[i];
+            return node->type ? 0 : ENOENT;
+        }
+    }
+    int cause = look_at(path, node);
+    if ((cause == 0 || cause == ENOENT) && (node->path = arena_strdup(follower->arena, path)))
+        follower->passed[follower->passed_count++ % FOLLOW_MEMORY] = *node;
+    return cause;
+}
+
+/* A command could give itself access to a locked folder of the user's own, and find something
+ * there that has no cover. */
+static int check_dead_end(const char *path, int cause, struct error *error)
+{
+    if (cause == ENOENT || cause == ENOTDIR)
+        return 0;
+    char folder[PATH_MAX];
+    struct stat status;
+    path_copy(folder, path);
+    path_to_parent(folder);
+    bool locked = cause == EACCES || cause == EPERM;
+    if (locked && stat(folder, &status) == 0 && status.st_uid != geteuid())
+        return 0;
+    errno = cause;
+    error_errno(error, "can't look into %s", folder);
+    return locked ? error_advise(error, "give yourself access with chmod u+x") : -1;
+}
+
+struct walk {
+    char reached[PATH_MAX];
+    char pending[PATH_MAX];
+    const char *rest; /* within `pending`, or the caller's path */
+};
+
+/* Replaces the last component reached by what that symlink holds. */
+static int enter_link(struct arena *arena, struct walk *walk, struct trail *trail,
+                      struct error *error)
+{
+    char target[PATH_MAX];
+    const char *rest = walk->rest + strspn(walk->rest, "/");
+    if (!read_link(AT_FDCWD, walk->reached, target) || (*rest && !path_join(target, target, rest)))
+        return error_errno(error, "can't follow %s", walk->reached);
+    trail->end.path = arena_strdup(arena, walk->reached);
+    if (!trail->end.path || !VECTOR_PUSH(arena, &trail->links, trail->end))
+        return error_no_memory(error);
+    path_copy(walk->pending, target);
+    walk->rest = walk->pending;
+    if (target[0] == '/')
+        path_copy(walk->reached, "/");
+    else
+        path_to_parent(walk->reached);
+    return 0;
+}
+
+static int lead_nowhere(struct trail *trail, int cause)
+{
+    trail->end = (struct node){0};
+    trail->cause = cause;
+    return 0;
+}
+
+int follow_path(struct follower *follower, const char *path, struct trail *trail,
+                struct error *error)
+{
+    struct walk walk;
+    walk.rest = path;
+    path_copy(walk.reached, "/");
+    *trail = (struct trail){0};
+    bool looked = false;
+    char name[NAME_MAX + 1];
+    while (path_next(&walk.rest, name)) {
+        if (strcmp(name, ".") == 0)
+            continue;
+        looked = false;
+        if (strcmp(name, "..") == 0) {
+            path_to_parent(walk.reached);
+            trail->cause = 0;
+            continue;
+        }
+        if (!path_join(walk.reached, walk.reached, name))
+            return error_errno(error, "can't follow %s", path);
+        if (trail->cause)
+            continue;
+        trail->cause = *walk.rest ? look_in_passing(follower, walk.reached, &trail->end)
+                                  : look_at(walk.reached, &trail->end);
+        if (trail->cause && check_dead_end(walk.reached, trail->cause, error) < 0)
+            return -1;
+        looked = !S_ISLNK(trail->end.type);
+        if (!looked && trail->links.count == LINK_LIMIT)
+            return lead_nowhere(trail, ELOOP);
+        if (!looked && enter_link(follower->arena, &walk, trail, error) < 0)
+            return -1;
+    }
+    if (*walk.rest)
+        return lead_nowhere(trail, ENAMETOOLONG);
+    if (!looked && !trail->cause)
+        trail->cause = look_at(walk.reached, &trail->end);
+    trail->end.path = arena_strdup(follower->arena, walk.reached);
+    return trail->end.path ? 0 : error_no_memory(error);
+}

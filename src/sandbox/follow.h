@@ -1,0 +1,28 @@
+/* Follows a path as the kernel would, noting each symlink, even if the path leads nowhere. */
+#pragma once
+
+#include "base/arena.h"
+#include "sandbox/resolve.h"
+
+enum {
+    FOLLOW_MEMORY = 24
+};
+
+/* Remembers the folders that it has passed. Set `arena` and zero the rest. */
+struct follower {
+    struct arena *arena;
+    struct node passed[FOLLOW_MEMORY];
+    size_t passed_count;
+};
+
+struct trail {
+    /* Canonical; from the first missing component on, by its text. The path is NULL if nothing
+     * could ever be there, as behind a loop of symlinks. */
+    struct node end;
+    int cause; /* why end.type is 0 */
+    VECTOR(struct node) links;
+};
+
+/* `path` is absolute. Fails only where it can't tell what is there, though a command could. */
+int follow_path(struct follower *follower, const char *path, struct trail *trail,
+                struct error *error);

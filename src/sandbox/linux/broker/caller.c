@@ -1,0 +1,149 @@
+#include "sandbox/linux/broker/caller.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum {
+    SMALLEST_PAGE = 4096,
+    STATUS_SIZE = 16384, /* with room for a long list of groups */
+};
+
+void caller_answer(const struct caller *caller, long answer)
+{
+    struct seccomp_notif_resp response = {.id = caller->id};
+    if (answer == ANSWER_LATER)
+        return;
+    if (answer == ANSWER_CONTINUE)
+        response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+    else if (answer < 0)
+        response.error = errno ? -errno : -EIO;
+    else
+        response.val = answer;
+    /* It fails only if the caller has been killed. */
+    (void)ioctl(caller->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+}
+
+bool caller_is_waiting(const struct caller *caller)
+{
+    return ioctl(caller->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &caller->id) == 0;
+}
+
+static int transfer(long call, const struct caller *caller, uint64_t address, void *buffer,
+                    size_t size)
+{
+    struct iovec here = {buffer, size};
+    struct iovec there = {(void *)(uintptr_t)address, size}; // NOLINT(performance-no-int-to-ptr)
+    long moved = syscall(call, caller->thread, &here, 1, &there, 1, 0);
+    if (moved >= 0 && (size_t)moved != size)
+        errno = EFAULT;
+    return (size_t)moved == size ? 0 : -1;
+}
+
+int caller_read(const struct caller *caller, uint64_t address, void *buffer, size_t size)
+{
+    return transfer(SYS_process_vm_readv, caller, address, buffer, size);
+}
+
+int caller_write(const struct caller *caller, uint64_t address, void *buffer, size_t size)
+{
+    return transfer(SYS_process_vm_writev, caller, address, buffer, size);
+}
+
+int caller_read_path(const struct caller *caller, uint64_t address, char path[PATH_MAX])
+{
+    /* A page at a time, as the string may end just before one that is not mapped. */
+    for (size_t filled = 0; filled < PATH_MAX;) {
+        size_t size = SMALLEST_PAGE - (address + filled) % SMALLEST_PAGE;
+        size = size < PATH_MAX - filled ? size : PATH_MAX - filled;
+        if (caller_read(caller, address + filled, path + filled, size) < 0)
+            return -1;
+        if (memchr(path + filled, '\0', size))
+            return 0;
+        filled += size;
+    }
+    errno = ENAMETOOLONG;
+    return -1;
+}
+
+static int read_status(const struct caller *caller, char status[STATUS_SIZE])
+{
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%d/status", caller->thread);
+    return read_kernel_file(AT_FDCWD, path, status, STATUS_SIZE) < 0 ? -1 : 0;
+}
+
+/* The kernel escapes line breaks in the one field that the caller chooses, its name. */
+static uint64_t field(const char *status, const char *label, int base)
+{
+    const char *found = strstr(status, label);
+    return found ? strtoull(found + strlen(label), NULL, base) : 0;
+}
+
+pid_t caller_process(const struct caller *caller)
+{
+    char status[STATUS_SIZE];
+    return read_status(caller, status) < 0 ? -1 : (pid_t)field(status, "\nTgid:", 10);
+}
+
+int caller_adopt_umask(const struct caller *caller)
+{
+    char status[STATUS_SIZE];
+    if (read_status(caller, status) < 0)
+        return -1;
+    umask((mode_t)field(status, "\nUmask:", 8));
+    return 0;
+}
+
+bool caller_is_signalled(const struct caller *caller)
+{
+    char status[STATUS_SIZE];
+    if (read_status(caller, status) < 0)
+        return false;
+    uint64_t pending = field(status, "\nSigPnd:", 16);
+    /* The kernel offers a signal for the whole process to its first thread. */
+    if ((pid_t)field(status, "\nTgid:", 10) == caller->thread)
+        pending |= field(status, "\nShdPnd:", 16);
+    return (pending & ~field(status, "\nSigBlk:", 16)) != 0;
+}
+
+int caller_borrow_fd(const struct caller *caller, int fd)
+{
+    AUTO_CLOSE int process = (int)syscall(SYS_pidfd_open, caller->thread, 0);
+    if (process < 0) /* not the first thread */
+        process = (int)syscall(SYS_pidfd_open, caller_process(caller), 0);
+    return process < 0 ? -1 : (int)syscall(SYS_pidfd_getfd, process, fd, 0);
+}
+
+int caller_open_fd(const struct caller *caller, int fd)
+{
+    char path[64];
+    if (fd == AT_FDCWD)
+        (void)snprintf(path, sizeof path, "/proc/%d/cwd", caller->thread);
+    else
+        (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", caller->thread, fd);
+    int file = open(path, O_PATH | O_CLOEXEC);
+    /* The fd folder of a process that is not dumpable belongs to root. */
+    return file < 0 && fd != AT_FDCWD ? caller_borrow_fd(caller, fd) : file;
+}
+
+int caller_give_fd(const struct caller *caller, int fd, bool close_on_exec)
+{
+    /* Ours is closed before the caller goes on. Else a script that it writes and runs at once could
+     * still be open for writing, and a lock could outlast its close. */
+    AUTO_CLOSE int ours = fd;
+    struct seccomp_notif_addfd request = {
+        .id = caller->id,
+        .srcfd = (uint32_t)ours,
+        .newfd_flags = close_on_exec ? O_CLOEXEC : 0,
+    };
+    return ours < 0 ? -1 : ioctl(caller->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
+}

@@ -1,0 +1,52 @@
+/* One trapped system call, and the thread that waits in it. Failure is -1 with errno set. */
+#pragma once
+
+#include "sandbox/linux/kernel.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct caller {
+    int listener;
+    uint64_t id;
+    pid_t thread;
+};
+
+/* What a handler returns, besides a result of 0 or more, or -1 with errno set. */
+enum {
+    /* The kernel runs the call, on whatever its arguments hold by then. Only for a call that the
+     * floor covers. */
+    ANSWER_CONTINUE = -2,
+    /* Another thread answers. */
+    ANSWER_LATER = -3,
+};
+
+void caller_answer(const struct caller *caller, long answer);
+
+/* Check it between reading from the caller and acting: the thread's id may have been reused. */
+bool caller_is_waiting(const struct caller *caller);
+
+int caller_read(const struct caller *caller, uint64_t address, void *buffer, size_t size);
+int caller_read_path(const struct caller *caller, uint64_t address, char path[PATH_MAX]);
+int caller_write(const struct caller *caller, uint64_t address, void *buffer, size_t size);
+
+/* The id of the thread's process. */
+pid_t caller_process(const struct caller *caller);
+
+/* Gives the calling thread the caller's umask. */
+int caller_adopt_umask(const struct caller *caller);
+
+/* Whether a signal is waiting for the call to end. */
+bool caller_is_signalled(const struct caller *caller);
+
+/* An O_PATH descriptor of what the caller has open as `fd`, which may be AT_FDCWD. */
+int caller_open_fd(const struct caller *caller, int fd);
+
+/* A duplicate of the caller's descriptor. */
+int caller_borrow_fd(const struct caller *caller, int fd);
+
+/* Moves `fd` to the caller, and returns its number there. */
+int caller_give_fd(const struct caller *caller, int fd, bool close_on_exec);

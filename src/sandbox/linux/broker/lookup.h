@@ -1,0 +1,40 @@
+/* Resolves a caller's path once, to descriptors that the broker then checks and uses.
+ * /proc/self, and so /dev/fd, mean the caller. Failure is -1 with errno set. */
+#pragma once
+
+#include "sandbox/linux/broker/caller.h"
+
+/* A name in a folder. The name need not exist, and is not followed. */
+struct place {
+    int folder;
+    const char *last;        /* within `path`: the name with any slashes after it */
+    char name[NAME_MAX + 2]; /* without them; cut, and so still too long, if it is too long */
+    char path[PATH_MAX];
+};
+
+void place_close(struct place *place);
+#define AUTO_PLACE __attribute__((cleanup(place_close)))
+#define PLACE_EMPTY                                                                                \
+    {                                                                                              \
+        .folder = -1                                                                               \
+    }
+
+/* Splits place->path, and returns its folder part: "" if it has none. `buffer` holds the result. */
+const char *place_split(struct place *place, char buffer[PATH_MAX]);
+
+/* Finds place->path, starting from the broker's own descriptor `start`. */
+int lookup_place_from(const struct caller *caller, int start, struct place *place);
+
+/* Finds place->path, starting from the caller's descriptor `at`. */
+int lookup_place(const struct caller *caller, int at, struct place *place);
+
+/* Reads the path from the caller's memory first. */
+int lookup_place_at(const struct caller *caller, int at, uint64_t address, struct place *place);
+
+/* An O_PATH descriptor of the file itself. */
+int lookup_file(const struct caller *caller, int at, const char *path, bool follow);
+
+bool is_in_procfs(int fd);
+
+/* The kernel may refuse to follow another user's symlink in a shared folder. */
+bool lookup_may_not_follow(int folder, const char *name);

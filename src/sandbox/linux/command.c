@@ -1,0 +1,99 @@
+#include "sandbox/linux/command.h"
+
+#include "sandbox/linux/floor.h"
+#include "sandbox/linux/identity.h"
+#include "sandbox/linux/kernel.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    STACK_SIZE = 256 * 1024
+};
+
+/* The new process shares memory and descriptors with init until it executes the program. */
+struct start {
+    const struct launch *launch;
+    int floor;
+    struct command *command;
+    struct error *error;
+    bool failed;
+};
+
+static int load_filter(unsigned traps, int *listener, struct error *error)
+{
+    /* Without WAIT_KILLABLE_RECV, a signal could make a performed call run twice. SPEC_ALLOW keeps
+     * the filter from switching on slow mitigations that the bare command would not have. */
+    unsigned long flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+    if (traps)
+        flags |= SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+    long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filters[traps]);
+    if (result >= 0) {
+        *listener = traps ? (int)result : -1;
+        return 0;
+    }
+    bool taken = errno == EBUSY;
+    error_errno(error, "this host can't confine commands, as it refuses a seccomp listener");
+    return error_advise(error, "%s",
+                        taken ? "another supervisor holds the only one, so start stile outside it "
+                                "(in WSL2, set networkingMode=nat)"
+                              : "use Linux 5.19 or later, built with CONFIG_SECCOMP_FILTER");
+}
+
+static int confine(const struct start *start)
+{
+    if (identity_limit(start->launch->capabilities) < 0)
+        return error_errno(start->error, "can't drop capabilities");
+    if (floor_enter(start->floor) < 0)
+        return error_errno(start->error, "can't apply the Landlock rules");
+    return load_filter(start->launch->plan->traps, &start->command->listener, start->error);
+}
+
+static int become_command(void *argument)
+{
+    struct start *start = argument;
+    const struct launch *launch = start->launch;
+    /* In stile's group, kill(0, ...) would reach the shell outside. */
+    if (setpgid(0, 0) < 0) {
+        start->failed = error_errno(start->error, "can't make a process group");
+        return EXIT_FAILURE;
+    }
+    if (launch->plan ? confine(start) < 0 : prctl(PR_SET_PDEATHSIG, SIGKILL) < 0) {
+        start->failed = true;
+        return EXIT_FAILURE;
+    }
+    if (launch->terminal.handed_over)
+        (void)tcsetpgrp(launch->terminal.fd, getpgrp());
+    (void)setrlimit(RLIMIT_NOFILE, &launch->file_limit);
+    sigaction(SIGCHLD, &launch->child_action, NULL);
+    sigprocmask(SIG_SETMASK, &launch->signal_mask, NULL);
+    execvp(launch->argv[0], launch->argv);
+    start->command->exec_errno = errno;
+    return EXIT_FAILURE;
+}
+
+int command_start(const struct launch *launch, int floor, struct command *command,
+                  struct error *error)
+{
+    *command = (struct command){.listener = -1};
+    struct start start = {launch, floor, command, error, false};
+    /* To run a script with no #! line, execvp copies the arguments onto the stack. */
+    size_t size = STACK_SIZE;
+    for (char *const *word = launch->argv; *word; word++)
+        size += 2 * sizeof *word;
+    char *stack =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED)
+        return error_no_memory(error);
+    environ = (char **)launch->policy->environment; /* execvp searches the command's own PATH */
+    command->pid =
+        clone(become_command, stack + size, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &start);
+    if (command->pid < 0)
+        return error_errno(error, "can't start a process");
+    return start.failed ? -1 : 0;
+}

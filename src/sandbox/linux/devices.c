@@ -1,0 +1,118 @@
+#include "sandbox/linux/devices.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "sandbox/linux/mounts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A terminal keeps its name by taking that number in the command's own /dev/pts. Numbers are
+ * handed out in order, so a higher one would use up too many of the host's. */
+enum {
+    TERMINAL_NUMBER_LIMIT = 512
+};
+
+static const char *const harmless[] = {"null", "zero", "full", "random", "urandom", "tty"};
+
+static const struct {
+    const char *name, *target;
+} links[] = {
+    {"fd", "/proc/self/fd"},       {"stdin", "/proc/self/fd/0"}, {"stdout", "/proc/self/fd/1"},
+    {"stderr", "/proc/self/fd/2"}, {"ptmx", "pts/ptmx"},
+};
+
+/* -1 for a device that is not a pseudo-terminal. */
+static long terminal_number(const char *name)
+{
+    return strncmp(name, "pts/", strlen("pts/")) == 0 ? strtol(path_name(name), NULL, 10) : -1;
+}
+
+static int copy_device(struct arena *arena, int host, const char *name, device_list *devices,
+                       struct error *error)
+{
+    VECTOR_EACH (device, devices)
+        if (strcmp(device->name, name) == 0)
+            return 0;
+    struct device device = {name, mount_copy(host, name, MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID)};
+    if (device.mount < 0)
+        return errno == ENOENT ? 0 : error_errno(error, "can't pass on /dev/%s", name);
+    return VECTOR_PUSH(arena, devices, device) ? 0 : error_no_memory(error);
+}
+
+/* A descriptor from another mount namespace has a name that means another terminal here. */
+static bool is_nameable(const struct inherited *entry)
+{
+    struct stat status;
+    return entry->is_terminal && path_within(entry->path, "/dev") &&
+           terminal_number(path_below(entry->path, "/dev")) < TERMINAL_NUMBER_LIMIT &&
+           lstat(entry->path, &status) == 0 && same_file(&status, &entry->status);
+}
+
+int devices_copy(struct arena *arena, const inherited_list *inherited, device_list *devices,
+                 struct error *error)
+{
+    AUTO_CLOSE int host = open("/dev", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    ARRAY_EACH (name, harmless)
+        if (copy_device(arena, host, *name, devices, error) < 0)
+            return -1;
+    VECTOR_EACH (entry, inherited)
+        if (is_nameable(entry) &&
+            copy_device(arena, host, path_below(entry->path, "/dev"), devices, error) < 0)
+            return -1;
+    return 0;
+}
+
+/* Opens pseudo-terminals up to the highest number needed, and keeps the needed ones open. */
+static void reserve_terminal_numbers(int dev, const device_list *devices)
+{
+    int masters[TERMINAL_NUMBER_LIMIT];
+    long count = 0;
+    VECTOR_EACH (device, devices)
+        while (count <= terminal_number(device->name))
+            masters[count++] = openat(dev, "pts/ptmx", O_RDWR | O_NOCTTY | O_CLOEXEC);
+    VECTOR_EACH (device, devices)
+        if (terminal_number(device->name) >= 0)
+            masters[terminal_number(device->name)] = -1;
+    while (count > 0)
+        close_fd(&masters[--count]);
+}
+
+static int lay_out(int stage, const device_list *devices)
+{
+    if (mkdirat(stage, "shm", 0) < 0 || fchmodat(stage, "shm", S_ISVTX | ACCESSPERMS, 0) < 0 ||
+        mount_point_make(stage, "dev", S_IFDIR) < 0)
+        return -1;
+    AUTO_CLOSE int dev = open_exactly(stage, "dev", O_DIRECTORY);
+    if (mount_point_make(dev, "shm", S_IFDIR) < 0 || mount_point_make(dev, "pts", S_IFDIR) < 0)
+        return -1;
+    ARRAY_EACH (link, links)
+        if (symlinkat(link->target, dev, link->name) < 0)
+            return -1;
+    VECTOR_EACH (device, devices)
+        if (mount_point_make(dev, device->name, S_IFREG) < 0)
+            return -1;
+    return 0;
+}
+
+int devices_install(int stage, const device_list *devices, struct error *error)
+{
+    static const char *const pts_options[] = {"source", "devpts", "ptmxmode", "0666",
+                                              "mode",   "0620",   NULL};
+    if (lay_out(stage, devices) < 0 ||
+        mount_attach(mount_copy(stage, "dev", MOUNT_SEALED), AT_FDCWD, "/dev") < 0)
+        return error_errno(error, "can't make /dev");
+    AUTO_CLOSE int dev = open("/dev", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (mount_attach(mount_copy(stage, "shm", 0), dev, "shm") < 0 ||
+        mount_attach(mount_new("devpts", pts_options, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC), dev,
+                     "pts") < 0)
+        return error_errno(error, "can't make /dev/shm and /dev/pts");
+    reserve_terminal_numbers(dev, devices);
+    VECTOR_EACH (device, devices)
+        if (mount_attach(device->mount, dev, device->name) < 0 && terminal_number(device->name) < 0)
+            return error_errno(error, "can't make /dev/%s", device->name);
+    return 0;
+}

@@ -1,0 +1,56 @@
+/* What stile hands to init, and the messages between the two. */
+#pragma once
+
+#include "sandbox/linux/descriptors.h"
+#include "sandbox/linux/plan.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+struct terminal {
+    int fd;            /* the controlling terminal, or -1 */
+    bool handed_over;  /* the command starts in the foreground */
+    bool group_shared; /* a script or a pipeline is in stile's process group */
+};
+
+struct launch {
+    struct arena *arena;
+    const struct policy *policy;
+    const struct plan *plan; /* NULL for an unconfined command */
+    char *const *argv;
+    inherited_list inherited;
+    struct terminal terminal;
+    uint64_t capabilities;
+    /* The caller's, which stile and init change for themselves, and the command gets back. */
+    sigset_t signal_mask;
+    struct sigaction child_action;
+    struct rlimit file_limit;
+};
+
+enum message_kind {
+    /* From stile */
+    MESSAGE_MAPPED, /* the user ids are in place */
+    MESSAGE_SIGNAL, /* stile got signal `value`; `flag`: it is for the whole group */
+    MESSAGE_RESUME, /* continue the command; `flag`: in the foreground */
+    /* From init */
+    MESSAGE_KEY,       /* the terminal sent signal `value` to the command */
+    MESSAGE_STOPPED,   /* by signal `value`; `flag`: while it had the terminal */
+    MESSAGE_CONTINUED, /* by somebody other than stile, perhaps */
+    MESSAGE_ENDED,     /* with wait status `value`; `flag`: it timed out */
+    MESSAGE_NOT_RUN,   /* exec failed with errno `value` */
+    MESSAGE_FAILED,    /* see `error` */
+};
+
+struct message {
+    enum message_kind kind;
+    int value;
+    bool flag;
+    struct error error;
+};
+
+/* A message to a peer that has gone is dropped: the next receive shows that. */
+void channel_send(int channel, enum message_kind kind, int value, bool flag);
+void channel_send_error(int channel, const struct error *error);
+
+/* False once the peer has gone. */
+bool channel_receive(int channel, struct message *message);

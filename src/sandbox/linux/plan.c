@@ -1,0 +1,182 @@
+#include "sandbox/linux/plan.h"
+
+#include "base/path.h"
+#include "sandbox/linux/kernel.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define RIGHTS_TO_READ (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR)
+#define RIGHTS_TO_REWRITE (LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_TRUNCATE)
+/* What could put something under a guarded name that other programs would act on. */
+#define RIGHTS_TO_NAME                                                                             \
+    (LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_SYM | LANDLOCK_ACCESS_FS_MAKE_FIFO |    \
+     LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK)
+#define RIGHTS_TO_WRITE                                                                            \
+    (RIGHTS_TO_REWRITE | RIGHTS_TO_NAME | LANDLOCK_ACCESS_FS_MAKE_REG |                            \
+     LANDLOCK_ACCESS_FS_MAKE_SOCK | LANDLOCK_ACCESS_FS_REMOVE_FILE |                               \
+     LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REFER)
+
+/* A path whose access differs from its parent's, and which holds the node at hand. */
+struct region {
+    const char *path;
+    enum access access;
+    bool mounted;         /* it, or a region around it, is a mount of the plan */
+    bool within_writable; /* it, or a region around it, is writable */
+};
+
+struct planner {
+    struct arena *arena;
+    struct plan *plan;
+    VECTOR(struct region) regions; /* outermost first */
+};
+
+static const struct region *region_around(struct planner *planner, const char *path)
+{
+    while (!path_within(path, planner->regions.items[planner->regions.count - 1].path))
+        planner->regions.count--;
+    return &planner->regions.items[planner->regions.count - 1];
+}
+
+static bool add_floor_rule(struct planner *planner, const char *path, uint64_t rights)
+{
+    return VECTOR_PUSH(planner->arena, &planner->plan->floor.rules,
+                       (struct floor_rule){path, rights});
+}
+
+/* For a node with less access than the region around it. */
+static bool plan_limit(struct planner *planner, const struct region *around, struct cover cover,
+                       const struct rule *rule)
+{
+    struct plan *plan = planner->plan;
+    bool matched = rule && (rule->flags & RULE_GLOB);
+    if (around->access == ACCESS_WRITE &&
+        !VECTOR_PUSH(planner->arena, &plan->guards, (struct guard){around->path, cover}))
+        return false;
+    /* In a writable tree the command's new files must be readable, so there the floor can't help.
+     */
+    if (S_ISREG(cover.node->type) && around->access == ACCESS_READ && !around->within_writable &&
+        !matched && !VECTOR_PUSH(planner->arena, &plan->floor.unreadable, cover.node->path))
+        return false;
+    return around->access < ACCESS_READ || VECTOR_PUSH(planner->arena, &plan->watched, cover);
+}
+
+static bool is_granted_by_name(const struct node *node, const struct decision *decision)
+{
+    return decision->access >= ACCESS_READ && decision->rule->kind <= RULE_WRITE &&
+           strcmp(decision->rule->path, node->path) == 0;
+}
+
+static bool plan_node(struct planner *planner, const struct node *node)
+{
+    struct plan *plan = planner->plan;
+    struct decision decision = rules_decide(&plan->resolved->rules, node->path);
+    struct region around = *region_around(planner, node->path);
+    /* The command has a /proc and a /dev of its own, and only a grant brings in part of the host's.
+     */
+    if (path_within(node->path, "/proc"))
+        return true;
+    if (path_within(node->path, "/dev") && !path_within(around.path, "/dev")) {
+        if (!path_within(node->path, POLICY_SCRATCH) || !is_granted_by_name(node, &decision))
+            return true;
+        around = (struct region){.access = ACCESS_DENIED, .mounted = true, .within_writable = true};
+    }
+    if (decision.access == around.access)
+        return true;
+
+    bool inert = decision.rule && (decision.rule->flags & RULE_INERT_AS_FILE);
+    struct cover cover = {node, decision.access, inert};
+    if (decision.access < around.access && !plan_limit(planner, &around, cover, decision.rule))
+        return false;
+    /* Under a denied "/" the floor alone keeps reading out, and the view is read-only already. */
+    bool mount = node->type && (around.mounted || around.access != ACCESS_DENIED ||
+                                decision.access != ACCESS_READ);
+    if (mount && !VECTOR_PUSH(planner->arena, &plan->mounts, cover))
+        return false;
+    if (node->type && around.access == ACCESS_DENIED && decision.access >= ACCESS_READ &&
+        !add_floor_rule(planner, node->path, RIGHTS_TO_READ))
+        return false;
+    struct region region = {node->path, decision.access, mount || around.mounted,
+                            around.within_writable || decision.access == ACCESS_WRITE};
+    return VECTOR_PUSH(planner->arena, &planner->regions, region);
+}
+
+/* Rights add up down the tree, so one is withheld from every root above the guard that needs it. */
+static uint64_t rights_in(const struct plan *plan, const char *root)
+{
+    uint64_t rights = RIGHTS_TO_WRITE;
+    VECTOR_EACH (guard, &plan->guards) {
+        if (!path_within(guard->cover.node->path, root))
+            continue;
+        rights &= ~RIGHTS_TO_NAME;
+        if (!guard->cover.node->type && !guard->cover.inert_as_file)
+            rights &= ~LANDLOCK_ACCESS_FS_MAKE_REG;
+    }
+    return rights;
+}
+
+static bool plan_floor_rules(struct planner *planner, enum access base)
+{
+    struct plan *plan = planner->plan;
+    if ((base >= ACCESS_READ && !add_floor_rule(planner, "/", RIGHTS_TO_READ)) ||
+        (base == ACCESS_WRITE && !add_floor_rule(planner, "/", rights_in(plan, "/"))))
+        return false;
+    VECTOR_EACH (mount, &plan->mounts)
+        if (mount->access == ACCESS_WRITE &&
+            !add_floor_rule(planner, mount->node->path, rights_in(plan, mount->node->path)))
+            return false;
+    VECTOR_EACH (socket, &plan->resolved->sockets)
+        if (!add_floor_rule(planner, *socket, LANDLOCK_ACCESS_FS_RESOLVE_UNIX))
+            return false;
+    return add_floor_rule(planner, "/dev", RIGHTS_TO_READ | RIGHTS_TO_REWRITE) &&
+           add_floor_rule(planner, "/proc", RIGHTS_TO_READ | RIGHTS_TO_REWRITE) &&
+           add_floor_rule(planner, POLICY_SCRATCH, rights_in(plan, POLICY_SCRATCH));
+}
+
+static void fit_to_host(struct plan *plan, enum access base, int abi)
+{
+    struct floor *floor = &plan->floor;
+    floor->handled = RIGHTS_TO_WRITE;
+    /* Without this right it is the read-only mounts that refuse truncation. */
+    if (abi < ABI_TRUNCATE)
+        floor->handled &= ~LANDLOCK_ACCESS_FS_TRUNCATE;
+    if (base == ACCESS_DENIED)
+        floor->handled |= RIGHTS_TO_READ;
+    if (floor->unreadable.count)
+        floor->handled |= LANDLOCK_ACCESS_FS_READ_FILE;
+    if (abi >= ABI_SCOPES)
+        floor->scoped = LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | LANDLOCK_SCOPE_SIGNAL;
+    if (abi >= ABI_RESOLVE_UNIX)
+        floor->handled |= LANDLOCK_ACCESS_FS_RESOLVE_UNIX;
+    else
+        plan->traps |= TRAP_SOCKETS;
+    VECTOR_EACH (rule, &floor->rules)
+        rule->rights &= floor->handled;
+
+    uint64_t withheld = RIGHTS_TO_WRITE & ~rights_in(plan, "/");
+    if (withheld & RIGHTS_TO_NAME)
+        plan->traps |= TRAP_NAMES;
+    if (withheld & LANDLOCK_ACCESS_FS_MAKE_REG)
+        plan->traps |= TRAP_NEW_FILES;
+}
+
+int plan_make(struct arena *arena, const struct resolved *resolved, const struct host *host,
+              struct plan *plan, struct error *error)
+{
+    enum access base = rules_decide(&resolved->rules, "/").access;
+    *plan = (struct plan){
+        .resolved = resolved, .as_root = host->as_root, .all_writable = base == ACCESS_WRITE};
+    if (base == ACCESS_HIDDEN)
+        base = ACCESS_DENIED;
+    struct planner planner = {.arena = arena, .plan = plan};
+    if (!VECTOR_PUSH(arena, &planner.regions,
+                     (struct region){"/", base, false, plan->all_writable}))
+        return error_no_memory(error);
+    VECTOR_EACH (node, &resolved->nodes)
+        if (!plan_node(&planner, node))
+            return error_no_memory(error);
+    if (!plan_floor_rules(&planner, base))
+        return error_no_memory(error);
+    fit_to_host(plan, base, host->landlock_abi);
+    return 0;
+}

@@ -1,0 +1,49 @@
+/* Decides, with no system call, how this host enforces a resolved policy. */
+#pragma once
+
+#include "sandbox/linux/host.h"
+#include "sandbox/linux/traps.h"
+#include "sandbox/resolve.h"
+
+#include <stdint.h>
+
+/* A mount that gives a path, and all below it, this access. */
+struct cover {
+    const struct node *node;
+    enum access access;
+    bool inert_as_file;
+};
+
+/* A path in a writable tree that the broker keeps from being made, replaced or moved. */
+struct guard {
+    const char *tree; /* the writable mount that holds it */
+    struct cover cover;
+};
+
+struct floor_rule {
+    const char *path;
+    uint64_t rights;
+};
+
+/* The Landlock rule set. */
+struct floor {
+    uint64_t handled, scoped;
+    VECTOR(struct floor_rule) rules;
+    /* In path order. A right to read that is granted above one of these goes to the entries
+     * beside it instead, so that it stays unreadable when the host replaces it. */
+    string_list unreadable;
+};
+
+struct plan {
+    const struct resolved *resolved;
+    bool as_root;
+    bool all_writable;            /* "/" is a root, so the view does not start read-only */
+    VECTOR(struct cover) mounts;  /* parents first */
+    VECTOR(struct cover) watched; /* covered again whenever the host makes or replaces one */
+    VECTOR(struct guard) guards;
+    struct floor floor;
+    unsigned traps;
+};
+
+int plan_make(struct arena *arena, const struct resolved *resolved, const struct host *host,
+              struct plan *plan, struct error *error);

@@ -1,0 +1,142 @@
+#include "sandbox/linux/supervise.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Between SIGTERM and SIGKILL, after a time-out. */
+enum {
+    GRACE_MS = 1000
+};
+
+static long long now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+static void signal_group(const struct supervisor *supervisor, int signal)
+{
+    if (killpg(supervisor->command.pid, signal) < 0)
+        kill(supervisor->command.pid, signal);
+}
+
+/* Keys now signal only the command's group. Init joins it, so that it can tell stile, which passes
+ * them on to the script or pipeline that the bare command would have shared a group with. */
+static void follow_terminal(const struct supervisor *supervisor)
+{
+    if (supervisor->launch->terminal.group_shared)
+        (void)setpgid(0, supervisor->command.pid);
+}
+
+static void reap(struct supervisor *supervisor)
+{
+    pid_t command = supervisor->command.pid;
+    int status = 0;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0;) {
+        if (pid != command)
+            continue;
+        if (WIFSTOPPED(status)) {
+            channel_send(supervisor->channel, MESSAGE_STOPPED, WSTOPSIG(status),
+                         tcgetpgrp(supervisor->launch->terminal.fd) == command);
+        } else if (WIFCONTINUED(status)) {
+            channel_send(supervisor->channel, MESSAGE_CONTINUED, 0, false);
+        } else {
+            supervisor->status = status;
+            supervisor->ended = true;
+        }
+    }
+}
+
+static int take_signals(struct supervisor *supervisor, int signals, struct error *error)
+{
+    /* A flood of changes must not keep init from its messages. */
+    struct signalfd_siginfo batch[16];
+    ssize_t size = read(signals, batch, sizeof batch);
+    for (const struct signalfd_siginfo *info = batch; (char *)info < (char *)batch + size; info++) {
+        int signal = (int)info->ssi_signo;
+        if (signal == SIGCHLD) {
+            reap(supervisor);
+        } else if (supervisor->watch.plan && (signal == WATCH_SIGNAL || signal == SIGIO)) {
+            if (watch_check(&supervisor->watch, info->ssi_code == POLL_MSG ? info->ssi_fd : -1,
+                            error) < 0)
+                return -1;
+        } else if (getpgrp() != supervisor->command.pid) {
+            sigaddset(&supervisor->witnessed, signal);
+        } else if (info->ssi_code == SI_KERNEL &&
+                   (signal == SIGINT || signal == SIGQUIT || signal == SIGWINCH)) {
+            channel_send(supervisor->channel, MESSAGE_KEY, signal, false);
+        }
+    }
+    return 0;
+}
+
+static void obey(struct supervisor *supervisor, const struct message *message)
+{
+    if (message->kind == MESSAGE_RESUME) {
+        if (message->flag &&
+            tcsetpgrp(supervisor->launch->terminal.fd, supervisor->command.pid) == 0)
+            follow_terminal(supervisor);
+        signal_group(supervisor, SIGCONT);
+    } else if (message->kind == MESSAGE_SIGNAL) {
+        /* Only init can tell whether it was sent to stile or to stile's whole group. */
+        if (message->flag || sigismember(&supervisor->witnessed, message->value))
+            signal_group(supervisor, message->value);
+        else
+            kill(supervisor->command.pid, message->value);
+        sigdelset(&supervisor->witnessed, message->value);
+    }
+}
+
+/* Acts on a deadline that has passed, and returns how long poll may wait. */
+static int keep_time(struct supervisor *supervisor)
+{
+    if (!supervisor->deadline_ms)
+        return -1;
+    long long left = supervisor->deadline_ms - now_ms();
+    if (left > 0)
+        return left < INT_MAX ? (int)left : INT_MAX;
+    signal_group(supervisor, supervisor->timed_out ? SIGKILL : SIGTERM);
+    signal_group(supervisor, SIGCONT);
+    supervisor->ended = supervisor->timed_out;
+    supervisor->timed_out = true;
+    supervisor->deadline_ms = now_ms() + GRACE_MS;
+    return supervisor->ended ? 0 : GRACE_MS;
+}
+
+int supervise(struct supervisor *supervisor, struct error *error)
+{
+    const struct launch *launch = supervisor->launch;
+    sigset_t all;
+    sigfillset(&all);
+    AUTO_CLOSE int signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (signals < 0)
+        return error_errno(error, "can't receive signals");
+    if (launch->terminal.handed_over)
+        follow_terminal(supervisor);
+    if (launch->policy->timeout_ms)
+        supervisor->deadline_ms = now_ms() + launch->policy->timeout_ms;
+    if (launch->plan && watch_check(&supervisor->watch, -1, error) < 0)
+        return -1;
+    while (!supervisor->ended) {
+        struct pollfd events[] = {{.fd = signals, .events = POLLIN},
+                                  {.fd = supervisor->channel, .events = POLLIN}};
+        if (poll(events, ARRAY_LENGTH(events), keep_time(supervisor)) < 0 && errno != EINTR)
+            return error_errno(error, "can't wait for the command");
+        if (take_signals(supervisor, signals, error) < 0)
+            return -1;
+        struct message message;
+        if (events[1].revents && !channel_receive(supervisor->channel, &message))
+            break;
+        if (events[1].revents && !supervisor->ended)
+            obey(supervisor, &message);
+    }
+    return 0;
+}

@@ -1,0 +1,21 @@
+/* What init does while the command runs: it reaps, passes signals on, and keeps the time. */
+#pragma once
+
+#include "sandbox/linux/command.h"
+#include "sandbox/linux/watch.h"
+
+struct supervisor {
+    const struct launch *launch;
+    int channel;
+    struct command command;
+    struct watch watch; /* for a confined command */
+    /* Signals that came to init's process group, which is stile's unless it follows the terminal.
+     */
+    sigset_t witnessed;
+    long long deadline_ms;
+    bool timed_out, ended;
+    int status;
+};
+
+/* Returns when the command's first process has ended, or stile has. */
+int supervise(struct supervisor *supervisor, struct error *error);

@@ -1,0 +1,85 @@
+#include "sandbox/linux/watch.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "sandbox/linux/covers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+static struct watched_folder *find_folder(struct watch *watch, const char *path)
+{
+    VECTOR_EACH (folder, &watch->folders)
+        if (strcmp(folder->path, path) == 0)
+            return folder;
+    struct watched_folder folder = {arena_strdup(watch->arena, path), -1, false};
+    if (!folder.path || !VECTOR_PUSH(watch->arena, &watch->folders, folder))
+        return NULL;
+    return &watch->folders.items[watch->folders.count - 1];
+}
+
+/* A notice comes once. The folder is opened anew each time, as it may have been replaced. */
+static bool arm(struct watched_folder *folder)
+{
+    if (folder->armed)
+        return folder->fd >= 0;
+    folder->armed = true;
+    if (!replace_fd(&folder->fd,
+                    open(folder->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)))
+        return false;
+    (void)fcntl(folder->fd, F_SETSIG, WATCH_SIGNAL);
+    (void)fcntl(folder->fd, F_NOTIFY, DN_CREATE);
+    return true;
+}
+
+/* Watches the nearest folder above `path` that exists. Returns whether that is its parent. */
+static bool watch_above(struct watch *watch, const char *path, int *fd)
+{
+    char above[PATH_MAX];
+    path_copy(above, path);
+    for (bool is_parent = true; path_to_parent(above); is_parent = false) {
+        struct watched_folder *folder = find_folder(watch, above);
+        if (folder && arm(folder)) {
+            *fd = folder->fd;
+            return is_parent;
+        }
+    }
+    return false;
+}
+
+static int cover_if_open(const struct watch *watch, const struct cover *cover)
+{
+    AUTO_CLOSE int target = open_exactly(AT_FDCWD, cover->node->path, O_NOFOLLOW);
+    struct statx status;
+    if (target < 0 || statx(target, "", AT_EMPTY_PATH, STATX_TYPE, &status) < 0 ||
+        (status.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+        return 0;
+    /* The command may have made these itself. They are evicted when the run ends. */
+    if (S_ISSOCK(status.stx_mode) || (S_ISREG(status.stx_mode) && cover->inert_as_file))
+        return 0;
+    return cover_late(watch->stage, target, status.stx_mode, cover->access) < 0 && errno != ENOENT
+               ? -1
+               : 0;
+}
+
+int watch_check(struct watch *watch, int changed, struct error *error)
+{
+    const struct plan *plan = watch->plan;
+    if (!watch->folder_of)
+        watch->folder_of = arena_alloc(watch->arena, plan->watched.count * sizeof(int));
+    if (!watch->folder_of)
+        return error_no_memory(error);
+    VECTOR_EACH (folder, &watch->folders)
+        if (changed < 0 || folder->fd == changed || folder->fd < 0)
+            folder->armed = false;
+    for (size_t i = 0; i < plan->watched.count; i++) {
+        const struct cover *cover = &plan->watched.items[i];
+        if ((changed < 0 || watch->folder_of[i] == changed) &&
+            watch_above(watch, cover->node->path, &watch->folder_of[i]) &&
+            cover_if_open(watch, cover) < 0)
+            return error_errno(error, "ended the command, as %s appeared and can't be covered",
+                               cover->node->path);
+    }
+    return 0;
+}

@@ -1,0 +1,282 @@
+#include "sandbox/resolve.h"
+
+#include "base/path.h"
+#include "policy/names.h"
+#include "sandbox/glob.h"
+#include "sandbox/ledger.h"
+#include "sandbox/resolver.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LINK_SEARCH_DEPTH = 3
+};
+
+/* The daemons behind user and group lookup. Those that also look up host names could carry data
+ * out, so they need the network to be on. */
+static const struct {
+    const char *path;
+    bool needs_network;
+} name_services[] = {
+    {"/var/lib/sss/pipes/nss", false},
+    {"/run/nslcd/socket", false},
+    {"/run/systemd/userdb/io.systemd.Multiplexer", false},
+    {"/run/systemd/userdb/io.systemd.Home", false},
+    {"/run/nscd/socket", true},
+    {"/run/systemd/resolve/io.systemd.Resolve", true},
+};
+
+/* An entry of the policy that widens it, and where it led. */
+struct opening {
+    const struct rule *entry;
+    struct trail trail;
+    const char *suspect; /* a symlink on the way that a command could have made */
+};
+
+typedef VECTOR(struct opening) opening_list;
+
+static int deny(struct resolver *resolver, const struct rule *entry)
+{
+    string_list paths = {0};
+    if (!(entry->flags & RULE_GLOB)) {
+        if (!VECTOR_PUSH(resolver->arena, &paths, entry->path))
+            return error_no_memory(resolver->error);
+    } else if (glob_expand(resolver->arena, entry->path, resolver->policy->glob_depth, &paths,
+                           resolver->error) < 0) {
+        return error_wrap(resolver->error, "%s", entry->origin);
+    }
+    VECTOR_EACH (path, &paths) {
+        struct trail trail;
+        if (resolver_follow(resolver, "/", *path, &trail) < 0 ||
+            resolver_limit(resolver, &trail, *entry) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static bool is_kernel_interface(const char *path)
+{
+    return path_within(path, "/proc") ||
+           (path_within(path, "/dev") && !path_within(path, POLICY_SCRATCH));
+}
+
+/* Returns 1 if the entry leads to something that can be opened up, 0 if it is to be skipped. */
+static int follow_opening(struct resolver *resolver, struct opening *opening)
+{
+    const struct rule *entry = opening->entry;
+    const struct node *end = &opening->trail.end;
+    if (resolver_follow(resolver, "/", entry->path, &opening->trail) < 0)
+        return error_wrap(resolver->error, "%s", entry->origin);
+    bool unfit =
+        end->type && (entry->flags & (RULE_FOLDER | RULE_TEMPORARY)) && !S_ISDIR(end->type);
+    if (!end->type || unfit) {
+        if (entry->flags & RULE_OPTIONAL)
+            return entry->kind != RULE_WRITE && end->path;
+        errno = unfit ? ENOTDIR : opening->trail.cause;
+        error_errno(resolver->error, "%s: %s", entry->origin, entry->path);
+        return error_advise(resolver->error, "create that folder first, or name one that exists");
+    }
+    if (entry->kind != RULE_WRITE || !is_kernel_interface(end->path))
+        return 1;
+    if (entry->flags & RULE_TEMPORARY)
+        return 0;
+    return error_set(resolver->error,
+                     "%s: %s can't be a writable root, as the command has a /dev "
+                     "and a /proc of its own; name an ordinary folder",
+                     entry->origin, end->path);
+}
+
+static bool could_be_planted(const struct resolver *resolver, const opening_list *openings,
+                             const char *link)
+{
+    char folder[PATH_MAX];
+    struct stat status;
+    path_copy(folder, link);
+    path_to_parent(folder);
+    if (access(folder, W_OK) < 0 && stat(folder, &status) == 0 && status.st_uid != geteuid())
+        return false;
+    VECTOR_EACH (opening, openings)
+        if (opening->entry->kind == RULE_WRITE && path_within(folder, opening->trail.end.path))
+            return true;
+    return path_within(folder, "/tmp") || ledger_covers(resolver->policy->places.state, folder);
+}
+
+static int open_up(struct resolver *resolver, const opening_list *openings, struct opening *opening)
+{
+    VECTOR_EACH (link, &opening->trail.links)
+        if (!opening->suspect && could_be_planted(resolver, openings, link->path))
+            opening->suspect = link->path;
+    if (opening->suspect)
+        return 0;
+    /* A symlink in a hidden folder is itself hidden. */
+    VECTOR_EACH (link, &opening->trail.links)
+        if (opening->entry->kind == RULE_SHOW && resolver_add(resolver, link, *opening->entry) < 0)
+            return -1;
+    return resolver_add(resolver, &opening->trail.end, *opening->entry);
+}
+
+static int add_entries(struct resolver *resolver, opening_list *openings)
+{
+    VECTOR_EACH (entry, &resolver->policy->entries) {
+        struct opening opening = {.entry = entry};
+        int result =
+            entry->kind == RULE_DENY ? deny(resolver, entry) : follow_opening(resolver, &opening);
+        if (result < 0)
+            return -1;
+        if (result > 0 && !VECTOR_PUSH(resolver->arena, openings, opening))
+            return error_no_memory(resolver->error);
+    }
+    VECTOR_EACH (opening, openings)
+        if (open_up(resolver, openings, opening) < 0)
+            return -1;
+    return 0;
+}
+
+/* A suspect entry has no rule. It does no harm if the other rules allow what it asks for. */
+static int check_suspects(const struct resolver *resolver, const opening_list *openings)
+{
+    VECTOR_EACH (opening, openings) {
+        const struct rule *entry = opening->entry;
+        const char *end = opening->trail.end.path;
+        enum access wanted = entry->kind == RULE_WRITE ? ACCESS_WRITE : ACCESS_READ;
+        if (opening->suspect && resolver_access(resolver, end) < wanted)
+            return error_set(resolver->error,
+                             "%s: %s goes through the symlink %s, which a sandboxed command could "
+                             "have made; if you do mean %s, name that",
+                             entry->origin, entry->path, opening->suspect, end);
+    }
+    return 0;
+}
+
+static int protect_stile(struct resolver *resolver)
+{
+    const struct places *places = &resolver->policy->places;
+    const char *const folders[] = {places->stile_home, places->state};
+    ARRAY_EACH (folder, folders)
+        if (*folder && resolver_protect(resolver, "/", *folder, RULE_INERT_AS_FILE, 1,
+                                        "stile's own files") < 0)
+            return -1;
+    char rules[PATH_MAX];
+    if (places->stile_home && path_join(rules, places->stile_home, "rules") &&
+        resolver_protect_links(resolver, rules, 1, "stile's own files") < 0)
+        return -1;
+    if (!places->executable)
+        return 0;
+    return resolver_protect(resolver, "/", places->executable, 0, 0, "stile's own executable");
+}
+
+static int protect_roots(struct resolver *resolver, const opening_list *openings)
+{
+    string_list roots = {0};
+    bool writes = false;
+    VECTOR_EACH (opening, openings) {
+        const struct node *root = &opening->trail.end;
+        if (opening->entry->kind != RULE_WRITE)
+            continue;
+        writes = true;
+        if (!S_ISDIR(root->type) || (opening->entry->flags & RULE_TEMPORARY))
+            continue;
+        if (!VECTOR_PUSH(resolver->arena, &roots, root->path))
+            return error_no_memory(resolver->error);
+        for (const char *const *name = protected_names; *name; name++)
+            if (strcmp(*name, ".git") != 0 &&
+                resolver_protect(resolver, root->path, *name, RULE_INERT_AS_FILE, LINK_SEARCH_DEPTH,
+                                 "a protected name") < 0)
+                return -1;
+    }
+    if (!writes)
+        return 0;
+    return protect_repositories(resolver, &roots) < 0 ? -1 : protect_stile(resolver);
+}
+
+static int list_ledger_roots(struct resolver *resolver, const opening_list *openings)
+{
+    const char *state = resolver->policy->places.state;
+    struct trail trail;
+    if (!state)
+        return 0;
+    if (resolver_follow(resolver, "/", state, &trail) < 0)
+        return -1;
+    /* Making the state folder inside a root would be litter. */
+    VECTOR_EACH (opening, openings)
+        if (opening->entry->kind == RULE_WRITE && !trail.end.type && trail.end.path &&
+            path_within(trail.end.path, opening->trail.end.path))
+            return 0;
+    VECTOR_EACH (opening, openings) {
+        const char *root = opening->trail.end.path;
+        if (opening->entry->kind == RULE_WRITE && !path_within(root, "/tmp") &&
+            !VECTOR_PUSH(resolver->arena, &resolver->resolved->ledger_roots, root))
+            return error_no_memory(resolver->error);
+    }
+    return 0;
+}
+
+static int find_name_services(struct resolver *resolver)
+{
+    ARRAY_EACH (service, name_services)
+        if ((!service->needs_network || resolver->policy->network) &&
+            access(service->path, F_OK) == 0 &&
+            !VECTOR_PUSH(resolver->arena, &resolver->resolved->sockets, service->path))
+            return error_no_memory(resolver->error);
+    return 0;
+}
+
+static int find_cwd(struct resolver *resolver)
+{
+    static const struct rule entry = {
+        .kind = RULE_READ, .flags = RULE_IMPLIED | RULE_FOLDER, .origin = "the working folder"};
+    struct rule spelled = entry;
+    spelled.path = resolver->policy->cwd;
+    struct opening opening = {.entry = &spelled};
+    if (follow_opening(resolver, &opening) < 0)
+        return -1;
+    const char *cwd = resolver->resolved->cwd = opening.trail.end.path;
+    struct decision decision = rules_decide(&resolver->resolved->rules, cwd);
+    if (decision.access == ACCESS_HIDDEN)
+        return error_set(resolver->error,
+                         "the working folder %s is hidden, as it holds secrets; "
+                         "show it with --allow-read %s",
+                         cwd, decision.rule->path);
+    /* Without a rule of its own, it would vanish under the command's scratch folder. */
+    if (decision.access == ACCESS_READ && path_within(cwd, POLICY_SCRATCH) &&
+        *path_below(cwd, POLICY_SCRATCH))
+        return resolver_add(resolver, &opening.trail.end, entry);
+    return 0;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+    return path_compare(((const struct node *)left)->path, ((const struct node *)right)->path);
+}
+
+static void order_nodes(struct resolved *resolved)
+{
+    struct node *nodes = resolved->nodes.items;
+    if (!nodes)
+        return;
+    qsort(nodes, resolved->nodes.count, sizeof *nodes, compare_nodes);
+    size_t kept = 1;
+    for (size_t i = 1; i < resolved->nodes.count; i++)
+        if (compare_nodes(&nodes[kept - 1], &nodes[i]) != 0)
+            nodes[kept++] = nodes[i];
+    resolved->nodes.count = kept;
+}
+
+int resolve_policy(struct arena *arena, const struct policy *policy, struct resolved *resolved,
+                   struct error *error)
+{
+    *resolved = (struct resolved){.network = policy->network};
+    struct resolver resolver = {arena, policy, resolved, error, {.arena = arena}};
+    opening_list openings = {0};
+    if (add_entries(&resolver, &openings) < 0 || protect_roots(&resolver, &openings) < 0 ||
+        hide_secrets(&resolver) < 0 || check_suspects(&resolver, &openings) < 0 ||
+        find_cwd(&resolver) < 0 || find_name_services(&resolver) < 0 ||
+        list_ledger_roots(&resolver, &openings) < 0)
+        return -1;
+    order_nodes(resolved);
+    return 0;
+}

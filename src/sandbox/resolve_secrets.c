@@ -1,0 +1,86 @@
+/* Finds the secrets of policy/secrets.c on this host. */
+#include "base/file.h"
+#include "base/path.h"
+#include "policy/environment.h"
+#include "policy/secrets.h"
+#include "sandbox/resolver.h"
+
+#include <fcntl.h>
+
+static const struct rule hide_rule = {.kind = RULE_HIDE, .origin = "the table of secrets"};
+static const struct rule show_rule = {.kind = RULE_SHOW, .origin = "the table of secrets"};
+
+static int show_entry(struct resolver *resolver, const char *folder, const char *name)
+{
+    struct trail trail;
+    if (resolver_follow(resolver, folder, name, &trail) < 0)
+        return -1;
+    return resolver_add(resolver, trail.links.count ? trail.links.items : &trail.end, show_rule);
+}
+
+/* A key that is a symlink would be readable under its other name. */
+static int hide_link_target(struct resolver *resolver, const char *folder, const char *name)
+{
+    struct trail trail;
+    if (resolver_follow(resolver, folder, name, &trail) < 0)
+        return -1;
+    bool hidden =
+        trail.links.count && resolver_access(resolver, trail.links.items->path) < ACCESS_READ;
+    return hidden && S_ISREG(trail.end.type) ? resolver_limit(resolver, &trail, hide_rule) : 0;
+}
+
+static int sort_entries(struct resolver *resolver, const struct secret *secret, const char *folder)
+{
+    AUTO_LISTING struct listing listing;
+    listing_open(&listing, AT_FDCWD, folder);
+    for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
+        int result = 0;
+        if (secret_shows(secret, entry->d_name))
+            result = show_entry(resolver, folder, entry->d_name);
+        else if (entry->d_type == DT_LNK)
+            result = hide_link_target(resolver, folder, entry->d_name);
+        if (result < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static bool is_worth_hiding(const struct resolver *resolver, const struct node *node)
+{
+    const char *home = resolver->policy->places.home;
+    if (!node->path || (home && path_within(home, node->path)))
+        return false;
+    /* What the command itself puts under a secret's name is no secret from it. */
+    if (!node->type)
+        return resolver_access(resolver, node->path) != ACCESS_WRITE;
+    return S_ISREG(node->type) || S_ISDIR(node->type);
+}
+
+static int hide(struct resolver *resolver, const struct secret *secret, const char *folder,
+                const char *name)
+{
+    struct trail trail;
+    if (!folder || folder[0] != '/')
+        return 0;
+    if (resolver_follow(resolver, folder, name, &trail) < 0)
+        return -1;
+    if (!is_worth_hiding(resolver, &trail.end))
+        return 0;
+    if (resolver_limit(resolver, &trail, hide_rule) < 0)
+        return -1;
+    return S_ISDIR(trail.end.type) ? sort_entries(resolver, secret, trail.end.path) : 0;
+}
+
+int hide_secrets(struct resolver *resolver)
+{
+    const struct places *places = &resolver->policy->places;
+    for (const struct secret *secret = secrets; secret < secrets + secret_count; secret++) {
+        const char *moved =
+            secret->variable ? environment_get(places->environment, secret->variable) : NULL;
+        if (hide(resolver, secret, places->home, secret->path) < 0 ||
+            hide(resolver, secret, places->account_home, secret->path) < 0 ||
+            hide(resolver, secret, moved, secret->moved_path) < 0)
+            return -1;
+    }
+    return 0;
+}

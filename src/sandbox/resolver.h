@@ -1,0 +1,40 @@
+/* What the steps of resolve_policy share. */
+#pragma once
+
+#include "sandbox/follow.h"
+#include "sandbox/resolve.h"
+
+struct resolver {
+    struct arena *arena;
+    const struct policy *policy;
+    struct resolved *resolved;
+    struct error *error;
+    struct follower follower;
+};
+
+int resolver_follow(struct resolver *resolver, const char *folder, const char *name,
+                    struct trail *trail);
+
+enum access resolver_access(const struct resolver *resolver, const char *path);
+
+/* Adds `rule` on the node's path. */
+int resolver_add(struct resolver *resolver, const struct node *node, struct rule rule);
+
+/* Protects the trail's symlinks, so that the path still leads there in a later run. */
+int resolver_pin(struct resolver *resolver, const struct trail *trail, const char *origin);
+
+/* Pins the trail, and adds `rule` on its end. */
+int resolver_limit(struct resolver *resolver, const struct trail *trail, struct rule rule);
+
+/* Protects what the symlinks in a protected folder lead to, `depth` levels deep. */
+int resolver_protect_links(struct resolver *resolver, const char *folder, unsigned depth,
+                           const char *origin);
+
+/* Protects folder/name, and for a folder also its symlinks' targets. `flags` are the rule's. */
+int resolver_protect(struct resolver *resolver, const char *folder, const char *name,
+                     unsigned flags, unsigned depth, const char *origin);
+
+/* Protects what decides which programs git runs, for the repositories at and above each root. */
+int protect_repositories(struct resolver *resolver, const string_list *roots);
+
+int hide_secrets(struct resolver *resolver);
