@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stddef.h>
+#include <pthread.h>
 
-/* Starts a detached thread. Failure is -1 with errno set. */
-int start_thread(void *(*run)(void *), void *argument, size_t stack_size);
+/* Starts a thread, detached if `thread` is NULL. Failure is -1 with errno set. */
+int start_thread(void *(*run)(void *), void *argument, pthread_t *thread);

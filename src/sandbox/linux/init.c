@@ -21,8 +21,7 @@ static int build_walls(struct launch *launch, int channel, struct walls *walls, 
 {
     const struct plan *plan = launch->plan;
     struct message message;
-    if (walls_isolate_network(plan, error) < 0 ||
-        walls_seal(launch->arena, plan, &launch->inherited, walls, error) < 0)
+    if (walls_seal(launch->arena, plan, &launch->inherited, walls, error) < 0)
         return -1;
     /* If stile died before the parent-death signal was set, this or the next receive sees that. */
     if (!channel_receive(channel, &message))
@@ -39,12 +38,13 @@ static int build_walls(struct launch *launch, int channel, struct walls *walls, 
     return descriptors_replace(&launch->inherited, error);
 }
 
-static int start_confined(struct launch *launch, struct supervisor *supervisor,
-                          struct broker *broker, struct error *error)
+static int start_confined(struct launch *launch, struct supervisor *supervisor, struct error *error)
 {
     const struct plan *plan = launch->plan;
     const struct rlimit highest = {launch->file_limit.rlim_max, launch->file_limit.rlim_max};
-    struct walls walls;
+    /* Other threads use these until the process ends. */
+    static struct walls walls;
+    static struct broker broker;
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
         return error_errno(error, "can't tie init to stile");
     (void)setrlimit(RLIMIT_NOFILE, &highest);
@@ -52,10 +52,11 @@ static int start_confined(struct launch *launch, struct supervisor *supervisor,
         return -1;
     supervisor->watch = (struct watch){.arena = launch->arena, .plan = plan, .stage = walls.stage};
     AUTO_CLOSE int floor = floor_build(&plan->floor, &launch->inherited, walls.stage, error);
-    if (floor < 0 || broker_prepare(broker, plan, launch->capabilities, error) < 0 ||
+    if (floor < 0 || broker_prepare(&broker, plan, launch->capabilities, error) < 0 ||
+        walls_enter_network(plan, &walls, error) < 0 ||
         command_start(launch, floor, &supervisor->command, error) < 0)
         return -1;
-    return plan->traps ? broker_start(broker, supervisor->command.listener, error) : 0;
+    return plan->traps ? broker_start(&broker, supervisor->command.listener, error) : 0;
 }
 
 static int start_unconfined(const struct launch *launch, struct command *command,
@@ -84,9 +85,8 @@ static void kill_descendants(void)
 void init_run(struct launch *launch, int channel)
 {
     struct supervisor supervisor = {.launch = launch, .channel = channel};
-    struct broker broker;
     struct error error;
-    int result = launch->plan ? start_confined(launch, &supervisor, &broker, &error)
+    int result = launch->plan ? start_confined(launch, &supervisor, &error)
                               : start_unconfined(launch, &supervisor.command, &error);
     if (result == 0 && !supervisor.command.exec_errno) {
         descriptors_close(&launch->inherited);

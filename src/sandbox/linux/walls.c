@@ -6,18 +6,18 @@
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <net/if.h>
-#include <sched.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 int walls_seal(struct arena *arena, const struct plan *plan, inherited_list *inherited,
                struct walls *walls, struct error *error)
 {
-    *walls = (struct walls){.stage = -1};
+    *walls = (struct walls){.stage = -1, .settings = -1};
     walls->sources = arena_alloc(arena, plan->mounts.count * sizeof *walls->sources);
     if (!walls->sources)
         return error_no_memory(error);
+    if (!plan->resolved->network && network_begin(&walls->network, error) < 0)
+        return -1;
     AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
     if (mount_restrict(root, MOUNT_ATTR_NOSUID) < 0) {
         error_errno(error, "changing a mount");
@@ -32,32 +32,36 @@ int walls_seal(struct arena *arena, const struct plan *plan, inherited_list *inh
     return 0;
 }
 
-/* Root owns the kernel's entries in /proc, and needs no capability to write or chmod them. */
+/* Root owns the kernel's entries in /proc, and needs no capability to write or chmod them. So /proc
+ * starts read-only, each entry is bound onto itself, and only the rest becomes writable. The old
+ * mount call does that in half the time of the new ones. */
 static int seal_kernel_entries(void)
 {
+    struct mount_attr writable = {.attr_clr = MOUNT_ATTR_RDONLY};
     AUTO_LISTING struct listing listing;
-    if (!listing_open(&listing, AT_FDCWD, "/proc"))
+    if (!listing_open(&listing, AT_FDCWD, "/proc") || fchdir(listing.fd) < 0)
         return -1;
     for (const struct dirent64 *entry; (entry = listing_next(&listing));)
         if (entry->d_type != DT_LNK && !isdigit((unsigned char)entry->d_name[0]) &&
-            mount_attach(mount_copy(listing.fd, entry->d_name, MOUNT_SEALED), listing.fd,
-                         entry->d_name) < 0)
+            syscall(SYS_mount, entry->d_name, entry->d_name, NULL, MS_BIND, NULL) < 0)
             return -1;
-    return 0;
+    return (int)syscall(SYS_mount_setattr, listing.fd, "", AT_EMPTY_PATH, &writable,
+                        sizeof writable);
 }
 
-static int replace_proc(const struct plan *plan, struct error *error)
+/* For root, `*settings` gets /proc/sys as it lies under the seal. */
+static int replace_proc(const struct plan *plan, int *settings, struct error *error)
 {
     static const char *const options[] = {"source", "proc", NULL};
-    if (mount_attach(mount_new("proc", options, MOUNT_INERT | MOUNT_ATTR_NOEXEC), AT_FDCWD,
-                     "/proc") < 0) {
+    unsigned attributes = MOUNT_ATTR_NOEXEC | (plan->as_root ? MOUNT_SEALED : MOUNT_INERT);
+    if (mount_attach(mount_new("proc", options, attributes), AT_FDCWD, "/proc") < 0) {
         error_errno(error, "mounting a fresh /proc");
         return host_advise_on_namespaces(error);
     }
-    /* Root may listen on any port, and keeps no capability to do so. */
-    if (plan->as_root && !plan->resolved->network)
-        (void)write_kernel_file(AT_FDCWD, "/proc/sys/net/ipv4/ip_unprivileged_port_start", "0");
-    if (plan->as_root && seal_kernel_entries() < 0)
+    if (!plan->as_root)
+        return 0;
+    *settings = open_exactly(AT_FDCWD, "/proc/sys", 0);
+    if (seal_kernel_entries() < 0)
         return error_errno(error, "can't make the kernel's settings in /proc read-only");
     return 0;
 }
@@ -71,21 +75,21 @@ int walls_finish(const struct plan *plan, struct walls *walls, struct error *err
         error_errno(error, "mounting a tmpfs");
         return host_advise_on_namespaces(error);
     }
-    if (devices_install(walls->stage, &walls->devices, error) < 0 || replace_proc(plan, error) < 0)
+    if (devices_install(walls->stage, &walls->devices, error) < 0 ||
+        replace_proc(plan, &walls->settings, error) < 0)
         return -1;
     return covers_install(plan, walls->stage, walls->sources, error);
 }
 
-int walls_isolate_network(const struct plan *plan, struct error *error)
+int walls_enter_network(const struct plan *plan, struct walls *walls, struct error *error)
 {
+    AUTO_CLOSE int settings = take_fd(&walls->settings);
     if (plan->resolved->network)
         return 0;
-    struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
-    AUTO_CLOSE int control =
-        unshare(CLONE_NEWNET) < 0 ? -1 : socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    if (control < 0 || ioctl(control, SIOCSIFFLAGS, &request) < 0) {
-        error_errno(error, "making a private network");
-        return host_advise_on_namespaces(error);
-    }
+    if (network_enter(&walls->network, error) < 0)
+        return -1;
+    /* Root may listen on any port, and keeps no capability to do so. */
+    if (settings >= 0)
+        (void)write_kernel_file(settings, "net/ipv4/ip_unprivileged_port_start", "0");
     return 0;
 }

@@ -1,15 +1,18 @@
-/* The command's view of the file system, and its network, built inside the new namespaces.
+/* The command's network and its view of the file system, built inside the new namespaces.
  *
  * The order matters. What stays writable is copied first, since a copy inherits its mount's flags.
  * Then every mount is sealed, /dev and /proc are replaced, and the covers go on, parents first. */
 #pragma once
 
 #include "sandbox/linux/devices.h"
+#include "sandbox/linux/network.h"
 #include "sandbox/linux/plan.h"
 
 struct walls {
     int *sources;
     device_list devices;
+    struct network network;
+    int settings;
     int stage; /* a private tmpfs, out of sight under /dev, that the blanks come from */
 };
 
@@ -19,5 +22,5 @@ int walls_seal(struct arena *arena, const struct plan *plan, inherited_list *inh
 
 int walls_finish(const struct plan *plan, struct walls *walls, struct error *error);
 
-/* Gives the calling thread a network with nothing but a loopback. */
-int walls_isolate_network(const struct plan *plan, struct error *error);
+/* Call it as late as possible. */
+int walls_enter_network(const struct plan *plan, struct walls *walls, struct error *error);

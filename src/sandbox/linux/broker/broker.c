@@ -12,11 +12,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Room for the deepest chain of symlinks. Only what is used takes memory. */
-enum {
-    STACK_SIZE = 2 * 1024 * 1024
-};
-
 static struct path_argument at(uint64_t folder, uint64_t address)
 {
     return (struct path_argument){(int)folder, address};
@@ -135,7 +130,5 @@ int broker_start(struct broker *broker, int listener, struct error *error)
     broker->listener = listener;
     /* Runs the broker on the waiting caller's CPU. Before Linux 6.6 calls are just slower. */
     (void)ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
-    return start_thread(serve, broker, STACK_SIZE) < 0
-               ? error_errno(error, "can't start the broker")
-               : 0;
+    return start_thread(serve, broker, NULL) < 0 ? error_errno(error, "can't start the broker") : 0;
 }

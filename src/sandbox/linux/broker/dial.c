@@ -12,7 +12,6 @@
 
 enum {
     CHECK_INTERVAL_NS = 20 * 1000 * 1000,
-    STACK_SIZE = 256 * 1024,
     /* The kernel turns this into EINTR or a restart, as the signal's handler asks. */
     RESTART_AFTER_SIGNAL = 512,
 };
@@ -92,7 +91,7 @@ long dial(const struct caller *caller, int socket, int pinned, const struct addr
     if (!copy)
         return finish(&attempt, -1);
     *copy = attempt;
-    if (start_thread(connect_and_answer, copy, STACK_SIZE) == 0)
+    if (start_thread(connect_and_answer, copy, NULL) == 0)
         return ANSWER_LATER;
     free(copy);
     return finish(&attempt, -1);
