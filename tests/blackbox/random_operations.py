@@ -6,6 +6,7 @@ It prints each one with its outcome, then the tree that they left.
 import fcntl
 import os
 import random
+import re
 import socket
 import stat
 import sys
@@ -144,7 +145,8 @@ def next_operation():
 def perform():
     function, *arguments = next_operation()
     result = outcome(lambda: function(*arguments))
-    print(function.__name__, ascii(arguments)[:300], *result)
+    call = f"{function.__name__} {ascii(arguments)}"
+    print(*result, re.sub(r"(..)\1{9,}", lambda run: f"<{len(run[0]) // 2} x {run[1]}>", call))
 
 
 def print_tree(folder, depth=0):

@@ -29,9 +29,10 @@ def assert_same_as_bare(box, seed, variant):
     box.work.rename(box.root / "used")
     (box.root / "fresh").rename(box.work)
     seen = output(box.run(command, WRITE)).splitlines()
-    assert sum(" ok " in line for line in expected) > len(expected) / 10
-    for number, (confined, bare) in enumerate(zip(seen, expected)):
-        assert confined == bare, f"first difference, in line {number}"
+    assert sum(line.startswith("ok ") for line in expected) > len(expected) / 10
+    differences = [f"bare:  {a}\nstile: {b}" for a, b in zip(expected, seen) if a != b]
+    if differences:
+        pytest.fail("\n".join(differences[:5]))
     assert len(seen) == len(expected)
 
 

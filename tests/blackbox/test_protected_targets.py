@@ -109,9 +109,12 @@ def test_files_of_a_submodule_stay_writable(box):
     assert box.can_write(box.work / "deps/library/file")
 
 
-def test_gitmodules_cannot_choose_what_is_protected(box):
-    box.host("git config -f .gitmodules submodule.a.path src; mkdir src/deep")
-    assert box.attempt("os.rename('src', 'moved')") == OK
+def test_submodule_that_is_not_checked_out_cannot_be_given_a_repository(box):
+    box.host(SUBMODULE + "; git commit -qm two; git clone -q . $ROOT/clone")
+    inside = box.session(cwd=box.root / "clone")
+    assert inside.attempt("os.mkdir('deps/library/.git')") in MOVE_REFUSED
+    assert inside.attempt("write('deps/library/.git')") in MOVE_REFUSED
+    assert inside.attempt("write('deps/library/other'); os.mkdir('deps/.git')") == OK
 
 
 def test_linked_worktree_protects_its_repository(box):

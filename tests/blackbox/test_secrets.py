@@ -148,7 +148,7 @@ def test_secret_that_the_host_writes_during_a_run_gets_covered(box, name, existe
     secret = put(box.home / name, "expired") if existed else box.home / name
     inside = box.session()
     for _ in range(2):
-        fresh = put(box.home / "fresh", SECRET)
+        fresh = put(box.sibling / "fresh", SECRET)
         assert inside.value(f"read('{fresh}')") == SECRET
         secret.parent.mkdir(parents=True, exist_ok=True)
         fresh.rename(secret)

@@ -112,7 +112,7 @@ def test_stopped_job_can_be_killed(terminal, cat):
     start_cat(terminal, cat)
     terminal.press(CTRL_Z)
     assert terminal.status() == STOPPED
-    terminal.type("kill %1")
+    terminal.type("kill %1; while jobs %1 &> /dev/null; do sleep 0.01; jobs; done")
     terminal.expect("Terminated")
 
 
