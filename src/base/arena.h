@@ -19,6 +19,7 @@ char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
 
 void arena_free(struct arena *arena);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): names and types can't be put in parentheses
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define ARRAY_EACH(item, array)                                                                    \
     for (__typeof__(&(array)[0]) item = (array); (item) < (array) + ARRAY_LENGTH(array); (item)++)
@@ -33,6 +34,8 @@ void arena_free(struct arena *arena);
 #define VECTOR_EACH(item, vector)                                                                  \
     for (__typeof__((vector)->items[0]) *item = (vector)->items;                                   \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Appends the value; false when memory has run out. */
 #define VECTOR_PUSH(arena, vector, ...)                                                            \

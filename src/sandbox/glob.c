@@ -5,12 +5,14 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/braces.h"
+#include "sandbox/follow.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum step_kind {
     STEP_NAME,
@@ -255,18 +257,27 @@ static int list_entries(struct search *search, const struct visit *visit, int fo
                 return -1;
     }
     int cause = errno;
-    struct stat status;
-    /* ENOENT: the folder has just been removed. Looking up "." tells whether it may be entered. */
-    if (cause == 0 || cause == ENOENT ||
-        (cause == EACCES && fstatat(folder, ".", &status, 0) < 0 && errno == EACCES))
+    if (cause == 0 || cause == ENOENT) /* ENOENT: the folder has just been removed */
         return 0;
-    errno = cause;
+
     error_errno(search->error, "can't list %s", visit->path);
     return error_advise(search->error, "make it readable, or narrow the pattern");
 }
 
+/* A folder that a command has locked, and could unlock, must not pass for an empty one. */
+static int check_closed_folder(struct search *search, const char *folder)
+{
+    struct follower follower = {.arena = &search->scratch};
+    struct trail trail;
+    const char *inside = arena_printf(&search->scratch, "%s/*", folder);
+    return inside ? follow_path(&follower, inside, &trail, search->error)
+                  : error_no_memory(search->error);
+}
+
 static int visit_folder(struct search *search, const struct visit *visit)
 {
+    if (access(visit->path, X_OK) < 0 && errno == EACCES)
+        return check_closed_folder(search, visit->path);
     AUTO_CLOSE int folder = open(visit->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return is_out_of_reach(errno) ? 0

@@ -94,13 +94,19 @@ static int read_settings(struct settings *settings, const char *folder, const ch
     char file[PATH_MAX];
     if (!folder || !path_join(file, folder, name))
         return 0;
-    char *text = read_file(settings->resolver->arena, AT_FDCWD, file, CONFIG_SIZE_LIMIT, NULL);
+    size_t length = 0;
+    char *text = read_file(settings->resolver->arena, AT_FDCWD, file, CONFIG_SIZE_LIMIT, &length);
     if (!text && errno == EFBIG)
         return error_set(error, "%s is larger than 8 MB; shorten it", file);
     if (!text && (errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO))
         return error_errno(error, "can't read %s", file);
     if (!text)
         return 0; /* Then git can't read it either. */
+    if (strlen(text) != length)
+        return error_set(
+            error,
+            "%s holds a NUL byte, so its hooks can't be found; repair it, and save it as UTF-8",
+            file);
     if (++settings->files_read > CONFIG_FILE_LIMIT)
         return error_set(error,
                          "git's configuration includes more than %d files, the last %s; "

@@ -84,7 +84,7 @@ int identity_map(int pidfd, struct error *error)
     return failed ? error_errno(error, "mapping user ids") : 0;
 }
 
-int identity_limit(uint64_t capabilities)
+int identity_bound(uint64_t capabilities)
 {
     for (unsigned capability = 0; capability < 64; capability++) {
         if ((capabilities & BIT(capability)) || prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0)
@@ -93,6 +93,11 @@ int identity_limit(uint64_t capabilities)
             return -1;
         break; /* past the kernel's last */
     }
+    return 0;
+}
+
+int identity_limit(uint64_t capabilities)
+{
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct data[2] = {0};
     for (unsigned half = 0; half < 2; half++)

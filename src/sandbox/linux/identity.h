@@ -11,5 +11,8 @@ uint64_t identity_kept_capabilities(void);
 /* From outside: gives the process behind `pidfd` the caller's ids, and for root all ids. */
 int identity_map(int pidfd, struct error *error);
 
-/* Limits the calling thread, and all that it starts, to `capabilities`. Sets errno. */
+/* Limits what programs started from the calling thread can gain. Sets errno. */
+int identity_bound(uint64_t capabilities);
+
+/* Limits the calling thread itself, for good. Sets errno. */
 int identity_limit(uint64_t capabilities);

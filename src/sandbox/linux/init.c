@@ -1,8 +1,9 @@
 #include "sandbox/linux/init.h"
 
 #include "base/file.h"
-#include "sandbox/linux/broker/broker.h"
+
 #include "sandbox/linux/floor.h"
+#include "sandbox/linux/identity.h"
 #include "sandbox/linux/supervise.h"
 #include "sandbox/linux/walls.h"
 
@@ -42,21 +43,22 @@ static int start_confined(struct launch *launch, struct supervisor *supervisor, 
 {
     const struct plan *plan = launch->plan;
     const struct rlimit highest = {launch->file_limit.rlim_max, launch->file_limit.rlim_max};
-    /* Other threads use these until the process ends. */
-    static struct walls walls;
-    static struct broker broker;
+    static struct walls walls; /* After a failure, its thread may still be running. */
+
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
         return error_errno(error, "can't tie init to stile");
     (void)setrlimit(RLIMIT_NOFILE, &highest);
     if (build_walls(launch, supervisor->channel, &walls, error) < 0)
         return -1;
     supervisor->watch = (struct watch){.arena = launch->arena, .plan = plan, .stage = walls.stage};
+    if (identity_bound(launch->capabilities) < 0)
+        return error_errno(error, "can't drop capabilities");
     AUTO_CLOSE int floor = floor_build(&plan->floor, &launch->inherited, walls.stage, error);
-    if (floor < 0 || broker_prepare(&broker, plan, launch->capabilities, error) < 0 ||
+    if (floor < 0 || broker_prepare(&supervisor->broker, plan, launch->capabilities, error) < 0 ||
         walls_enter_network(plan, &walls, error) < 0 ||
         command_start(launch, floor, &supervisor->command, error) < 0)
         return -1;
-    return plan->traps ? broker_start(&broker, supervisor->command.listener, error) : 0;
+    return 0;
 }
 
 static int start_unconfined(const struct launch *launch, struct command *command,

@@ -93,7 +93,7 @@ static bool plan_node(struct planner *planner, const struct node *node)
                                 decision.access != ACCESS_READ);
     if (mount && !VECTOR_PUSH(planner->arena, &plan->mounts, cover))
         return false;
-    if (node->type && around.access == ACCESS_DENIED && decision.access >= ACCESS_READ &&
+    if (node->type && around.access < ACCESS_READ && decision.access >= ACCESS_READ &&
         !add_floor_rule(planner, node->path, RIGHTS_TO_READ))
         return false;
     struct region region = {node->path, decision.access, mount || around.mounted,

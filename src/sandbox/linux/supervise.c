@@ -10,9 +10,11 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Between SIGTERM and SIGKILL, after a time-out. */
 enum {
-    GRACE_MS = 1000
+    GRACE_MS = 1000, /* between SIGTERM and SIGKILL, after a time-out */
+    /* The broker and the watch start after this long, or at the first trapped call. Until then the
+     * command's own start has the processor, and a short one never pays for them. */
+    SERVICE_DELAY_MS = 2,
 };
 
 static long long now_ms(void)
@@ -111,6 +113,42 @@ static int keep_time(struct supervisor *supervisor)
     return supervisor->ended ? 0 : GRACE_MS;
 }
 
+static int start_services(struct supervisor *supervisor, struct error *error)
+{
+    int listener = take_fd(&supervisor->command.listener);
+    supervisor->services_due_ms = 0;
+    if (listener >= 0 && broker_start(&supervisor->broker, listener, error) < 0)
+        return -1;
+    return watch_check(&supervisor->watch, -1, error);
+}
+
+static int handle_events(struct supervisor *supervisor, int signals, struct error *error)
+{
+
+    struct pollfd events[] = {{.fd = signals, .events = POLLIN},
+                              {.fd = supervisor->channel, .events = POLLIN},
+                              {.fd = supervisor->command.listener, .events = POLLIN}};
+    int wait_ms = keep_time(supervisor);
+    if (supervisor->services_due_ms && wait_ms != 0)
+        wait_ms = SERVICE_DELAY_MS;
+    if (poll(events, ARRAY_LENGTH(events), wait_ms) < 0 && errno != EINTR)
+        return error_errno(error, "can't wait for the command");
+    if (take_signals(supervisor, signals, error) < 0)
+        return -1;
+    bool due = supervisor->services_due_ms &&
+               ((events[2].revents & POLLIN) || now_ms() >= supervisor->services_due_ms);
+    if (due && !supervisor->ended && start_services(supervisor, error) < 0)
+        return -1;
+    if (!events[1].revents || supervisor->ended)
+        return 0;
+    struct message message;
+    if (channel_receive(supervisor->channel, &message))
+        obey(supervisor, &message);
+    else
+        supervisor->ended = true;
+    return 0;
+}
+
 int supervise(struct supervisor *supervisor, struct error *error)
 {
     const struct launch *launch = supervisor->launch;
@@ -123,20 +161,10 @@ int supervise(struct supervisor *supervisor, struct error *error)
         follow_terminal(supervisor);
     if (launch->policy->timeout_ms)
         supervisor->deadline_ms = now_ms() + launch->policy->timeout_ms;
-    if (launch->plan && watch_check(&supervisor->watch, -1, error) < 0)
-        return -1;
-    while (!supervisor->ended) {
-        struct pollfd events[] = {{.fd = signals, .events = POLLIN},
-                                  {.fd = supervisor->channel, .events = POLLIN}};
-        if (poll(events, ARRAY_LENGTH(events), keep_time(supervisor)) < 0 && errno != EINTR)
-            return error_errno(error, "can't wait for the command");
-        if (take_signals(supervisor, signals, error) < 0)
+    if (launch->plan)
+        supervisor->services_due_ms = now_ms() + SERVICE_DELAY_MS;
+    while (!supervisor->ended)
+        if (handle_events(supervisor, signals, error) < 0)
             return -1;
-        struct message message;
-        if (events[1].revents && !channel_receive(supervisor->channel, &message))
-            break;
-        if (events[1].revents && !supervisor->ended)
-            obey(supervisor, &message);
-    }
     return 0;
 }

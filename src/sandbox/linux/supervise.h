@@ -1,6 +1,7 @@
 /* What init does while the command runs: it reaps, passes signals on, and keeps the time. */
 #pragma once
 
+#include "sandbox/linux/broker/broker.h"
 #include "sandbox/linux/command.h"
 #include "sandbox/linux/watch.h"
 
@@ -8,7 +9,10 @@ struct supervisor {
     const struct launch *launch;
     int channel;
     struct command command;
-    struct watch watch; /* for a confined command */
+    /* For a confined command */
+    struct broker broker;
+    struct watch watch;
+    long long services_due_ms; /* 0 once the broker and the watch run */
     /* Signals that came to init's process group, which is stile's unless it follows the terminal.
      */
     sigset_t witnessed;

@@ -19,41 +19,48 @@ static struct watched_folder *find_folder(struct watch *watch, const char *path)
     return &watch->folders.items[watch->folders.count - 1];
 }
 
+/* Any other failure, such as running out of descriptors, must not pass for an absence. */
+static bool is_out_of_reach(int cause)
+{
+    return cause == ENOENT || cause == ENOTDIR || cause == ELOOP || cause == EACCES;
+}
+
 /* A notice comes once. The folder is opened anew each time, as it may have been replaced. */
-static bool arm(struct watched_folder *folder)
+static int arm(struct watched_folder *folder)
 {
     if (folder->armed)
-        return folder->fd >= 0;
+        return 0;
     folder->armed = true;
     if (!replace_fd(&folder->fd,
                     open(folder->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)))
-        return false;
-    (void)fcntl(folder->fd, F_SETSIG, WATCH_SIGNAL);
-    (void)fcntl(folder->fd, F_NOTIFY, DN_CREATE);
-    return true;
+        return is_out_of_reach(errno) ? 0 : -1;
+    /* EINVAL: this kernel has no dnotify. */
+    bool failed =
+        fcntl(folder->fd, F_SETSIG, WATCH_SIGNAL) < 0 || fcntl(folder->fd, F_NOTIFY, DN_CREATE) < 0;
+    return failed && errno != EINVAL ? -1 : 0;
 }
 
-/* Watches the nearest folder above `path` that exists. Returns whether that is its parent. */
-static bool watch_above(struct watch *watch, const char *path, int *fd)
+/* Watches the nearest folder above `path` that can be listed. */
+static int watch_above(struct watch *watch, const char *path, int *fd)
 {
     char above[PATH_MAX];
     path_copy(above, path);
-    for (bool is_parent = true; path_to_parent(above); is_parent = false) {
+    for (*fd = -1; *fd < 0 && path_to_parent(above);) {
         struct watched_folder *folder = find_folder(watch, above);
-        if (folder && arm(folder)) {
-            *fd = folder->fd;
-            return is_parent;
-        }
+        if (!folder || arm(folder) < 0)
+            return -1;
+        *fd = folder->fd;
     }
-    return false;
+    return 0;
 }
 
 static int cover_if_open(const struct watch *watch, const struct cover *cover)
 {
     AUTO_CLOSE int target = open_exactly(AT_FDCWD, cover->node->path, O_NOFOLLOW);
     struct statx status;
-    if (target < 0 || statx(target, "", AT_EMPTY_PATH, STATX_TYPE, &status) < 0 ||
-        (status.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+    if (target < 0 || statx(target, "", AT_EMPTY_PATH, STATX_TYPE, &status) < 0)
+        return is_out_of_reach(errno) ? 0 : -1;
+    if (status.stx_attributes & STATX_ATTR_MOUNT_ROOT)
         return 0;
     /* The command may have made these itself. They are evicted when the run ends. */
     if (S_ISSOCK(status.stx_mode) || (S_ISREG(status.stx_mode) && cover->inert_as_file))
@@ -76,9 +83,9 @@ int watch_check(struct watch *watch, int changed, struct error *error)
     for (size_t i = 0; i < plan->watched.count; i++) {
         const struct cover *cover = &plan->watched.items[i];
         if ((changed < 0 || watch->folder_of[i] == changed) &&
-            watch_above(watch, cover->node->path, &watch->folder_of[i]) &&
-            cover_if_open(watch, cover) < 0)
-            return error_errno(error, "ended the command, as %s appeared and can't be covered",
+            (watch_above(watch, cover->node->path, &watch->folder_of[i]) < 0 ||
+             cover_if_open(watch, cover) < 0))
+            return error_errno(error, "ended the command, as %s can't be kept covered",
                                cover->node->path);
     }
     return 0;
