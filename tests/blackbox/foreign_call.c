@@ -5,7 +5,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { I386_GETPID = 20, X32_BIT = 0x40000000 };
+enum {
+    I386_GETPID = 20,
+    X32_BIT = 0x40000000
+};
 
 int main(int argc, char **argv)
 {

@@ -7,7 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_BROKEN = 99 };
+enum {
+    EXIT_BROKEN = 99
+};
 
 struct refusal {
     const char *lack;
