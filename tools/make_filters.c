@@ -21,7 +21,8 @@ enum {
 };
 
 enum {
-    SOCKET_TYPE_MASK = 0xf
+    FIRST_X32_CALL = 0x40000000,
+    SOCKET_TYPE_MASK = 0xf,
 };
 
 /* The kernel ignores the upper half of an int argument, so a rule must too. */
@@ -146,10 +147,11 @@ static void write_filter(FILE *source, unsigned traps)
     check(seccomp_export_bpf(filter, fileno(compiled)), "compiling");
     seccomp_release(filter);
 
-    /* libseccomp has no rule for a range of calls. This one covers x32 too. */
+    /* libseccomp has no rule for a range of calls. It deals with x32 calls itself. */
     static const struct sock_filter preamble[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, HIGHEST_REVIEWED_CALL, 0, 1),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, HIGHEST_REVIEWED_CALL, 0, 2),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, FIRST_X32_CALL, 1, 0),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
     };
     (void)fprintf(source, "static const struct sock_filter steps_%u[] = {\n", traps);

@@ -1,6 +1,15 @@
+/* Threads, and where new threads and processes run. Failure is -1 with errno set.
+ *
+ * Some schedulers make a new task wait behind its parent though another processor is idle, which
+ * undoes the gain of splitting short work. */
 #pragma once
 
 #include <pthread.h>
 
-/* Starts a thread, detached if `thread` is NULL. Failure is -1 with errno set. */
-int start_thread(void *(*run)(void *), void *argument, pthread_t *thread);
+int start_detached_thread(void *(*run)(void *), void *argument);
+
+/* On any processor but the caller's, if there is one. */
+int start_thread_beside(void *(*run)(void *), void *argument, pthread_t *thread);
+
+/* Moves a new process off the caller's processor, and leaves its affinity as it was. */
+void move_process_beside(pid_t process);

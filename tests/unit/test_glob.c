@@ -159,8 +159,8 @@ DEFINE_TEST(a_folder_that_hides_its_names_is_an_error_only_if_they_matter)
     assert_contains(found_with_mode("**/k*", 0111), "closed: Permission denied");
     assert_string_equal(found_with_mode("*/key", 0111), "closed/key|");
     assert_string_equal(found_with_mode("open*/**/k*", 0111), "");
-    assert_string_equal(found_with_mode("**/k*", 0444), "");
-    assert_string_equal(found_with_mode("**/key", 0), "");
+    assert_contains(found_with_mode("**/k*", 0444), "chmod u+x");
+    assert_contains(found_with_mode("**/key", 0), "chmod u+x");
 }
 
 DEFINE_TEST(many_stars_in_a_deep_tree_finish)

@@ -3,12 +3,13 @@
 #include "sandbox/linux/floor.h"
 #include "sandbox/linux/identity.h"
 #include "sandbox/linux/kernel.h"
+#include "sandbox/linux/traps.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ enum {
 /* The new process shares memory and descriptors with init until it executes the program. */
 struct start {
     const struct launch *launch;
-    int floor;
+    const struct confinement *confinement;
     struct command *command;
     struct error *error;
     bool failed;
@@ -49,9 +50,9 @@ static int confine(const struct start *start)
 {
     if (identity_limit(start->launch->capabilities) < 0)
         return error_errno(start->error, "can't drop capabilities");
-    if (floor_enter(start->floor) < 0)
+    if (floor_enter(start->confinement->floor) < 0)
         return error_errno(start->error, "can't apply the Landlock rules");
-    return load_filter(start->launch->plan->traps, &start->command->listener, start->error);
+    return load_filter(start->confinement->traps, &start->command->listener, start->error);
 }
 
 static int become_command(void *argument)
@@ -63,7 +64,7 @@ static int become_command(void *argument)
         start->failed = error_errno(start->error, "can't make a process group");
         return EXIT_FAILURE;
     }
-    if (launch->plan ? confine(start) < 0 : prctl(PR_SET_PDEATHSIG, SIGKILL) < 0) {
+    if (start->confinement && confine(start) < 0) {
         start->failed = true;
         return EXIT_FAILURE;
     }
@@ -77,11 +78,11 @@ static int become_command(void *argument)
     return EXIT_FAILURE;
 }
 
-int command_start(const struct launch *launch, int floor, struct command *command,
-                  struct error *error)
+int command_start(const struct launch *launch, const struct confinement *confinement,
+                  struct command *command, struct error *error)
 {
     *command = (struct command){.listener = -1};
-    struct start start = {launch, floor, command, error, false};
+    struct start start = {launch, confinement, command, error, false};
     /* To run a script with no #! line, execvp copies the arguments onto the stack. */
     size_t size = STACK_SIZE;
     for (char *const *word = launch->argv; *word; word++)

@@ -9,6 +9,11 @@ struct command {
     int exec_errno; /* if it is not 0, the process has ended already */
 };
 
-/* `floor` is a Landlock rule set, unless the command is unconfined. */
-int command_start(const struct launch *launch, int floor, struct command *command,
-                  struct error *error);
+struct confinement {
+    int floor; /* a Landlock rule set */
+    unsigned traps;
+};
+
+/* `confinement` is NULL for an unconfined command. */
+int command_start(const struct launch *launch, const struct confinement *confinement,
+                  struct command *command, struct error *error);

@@ -5,9 +5,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/kcmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* A file that was passed for writing stays as it is, to share its offset with the caller. A FIFO
@@ -21,6 +23,15 @@ static bool needs_reopening(const struct inherited *entry)
     if (S_ISCHR(mode)) /* Opening a terminal's master again would make another terminal. */
         return ioctl(entry->fd, TIOCGPTN, &number) < 0;
     return S_ISREG(mode) && entry->status.st_nlink > 0 && (entry->flags & O_ACCMODE) == O_RDONLY;
+}
+
+static int find_twin(const inherited_list *list, const struct inherited *entry)
+{
+    VECTOR_EACH (earlier, list)
+        if (same_file(&earlier->status, &entry->status) &&
+            syscall(SYS_kcmp, getpid(), getpid(), KCMP_FILE, earlier->fd, entry->fd) == 0)
+            return earlier->fd;
+    return -1;
 }
 
 int descriptors_survey(struct arena *arena, inherited_list *list, struct error *error)
@@ -43,6 +54,7 @@ int descriptors_survey(struct arena *arena, inherited_list *list, struct error *
             entry.path = arena_strdup(arena, read_link(listing.fd, name->d_name, path) ? path : "");
             if (!entry.path)
                 return error_no_memory(error);
+            entry.twin = find_twin(list, &entry);
             entry.is_terminal = S_ISCHR(entry.status.st_mode) && isatty(entry.fd);
         }
         if (!VECTOR_PUSH(arena, list, entry))
@@ -71,7 +83,7 @@ static int reopen(const struct inherited *entry)
 void descriptors_open_spares(inherited_list *list)
 {
     VECTOR_EACH (entry, list)
-        if (entry->path && S_ISREG(entry->status.st_mode))
+        if (entry->path && entry->twin < 0 && S_ISREG(entry->status.st_mode))
             entry->spare = reopen(entry);
 }
 
@@ -93,7 +105,7 @@ static void copy_offset(int from, int to)
 static int replace(struct inherited *entry, struct error *error)
 {
     AUTO_CLOSE int spare = take_fd(&entry->spare);
-    AUTO_CLOSE int fresh = reopen(entry);
+    AUTO_CLOSE int fresh = entry->twin < 0 ? reopen(entry) : fcntl(entry->twin, F_DUPFD_CLOEXEC, 0);
     if (fresh < 0 && !replace_fd(&fresh, take_fd(&spare))) {
         error_errno(error, "descriptor %d (%s) can't be opened inside the sandbox", entry->fd,
                     entry->path);
@@ -102,7 +114,7 @@ static int replace(struct inherited *entry, struct error *error)
                                   entry->fd)
                    : 0;
     }
-    if (S_ISREG(entry->status.st_mode)) {
+    if (S_ISREG(entry->status.st_mode) && entry->twin < 0) {
         copy_offset(entry->fd, fresh);
         entry->original = fcntl(entry->fd, F_DUPFD_CLOEXEC, 0);
         entry->spare = fcntl(fresh, F_DUPFD_CLOEXEC, 0);

@@ -12,6 +12,7 @@ struct inherited {
     int fd, flags;
     struct stat status;
     const char *path; /* set if it has to be opened again */
+    int twin;         /* an earlier descriptor on the same open file, or -1 */
     bool is_terminal;
     int spare;    /* the same file, opened before anything covered it */
     int original; /* kept for its offset and its locks */
@@ -21,7 +22,7 @@ typedef VECTOR(struct inherited) inherited_list;
 
 int descriptors_survey(struct arena *arena, inherited_list *list, struct error *error);
 
-/* Call when the view is read-only but has no covers: a secret may be passed on purpose. */
+/* Call in the new namespace, before anything is covered: a secret may be passed on purpose. */
 void descriptors_open_spares(inherited_list *list);
 
 /* Call when the view is complete. */

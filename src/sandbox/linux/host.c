@@ -33,9 +33,10 @@ int host_probe(struct host *host, struct error *error)
     return 0;
 }
 
-int host_advise_on_namespaces(struct error *error)
+int host_refused(struct error *error, const char *step)
 {
-    error_wrap(error, "this host can't confine commands, as user namespaces are unusable");
+    error_errno(error, "this host can't confine commands, as user namespaces are unusable: %s",
+                step);
     if (getenv("STILE_SANDBOX"))
         return error_advise(error, "stile can't start inside stile, so run the command directly");
     return error_advise(

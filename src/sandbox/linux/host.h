@@ -13,5 +13,5 @@ struct host {
 /* Fails, naming the cause and the fix, if Landlock is missing or too old. */
 int host_probe(struct host *host, struct error *error);
 
-/* Adds the fix to an error from making the namespaces or the first mount. */
-int host_advise_on_namespaces(struct error *error);
+/* Reports that `step`, which needs a usable user namespace, failed with errno. Returns -1. */
+int host_refused(struct error *error, const char *step);

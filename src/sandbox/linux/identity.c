@@ -70,7 +70,7 @@ static int map_one(int process, const char *name, unsigned id)
     return write_kernel_file(process, name, map);
 }
 
-int identity_map(int pidfd, struct error *error)
+int identity_map(int pidfd)
 {
     static const uint64_t needed = BIT(CAP_SETUID) | BIT(CAP_SETGID);
     AUTO_CLOSE int process = open_process(pidfd);
@@ -81,7 +81,7 @@ int identity_map(int pidfd, struct error *error)
         failed = write_kernel_file(process, "setgroups", "deny") < 0 ||
                  map_one(process, "uid_map", geteuid()) < 0 ||
                  map_one(process, "gid_map", getegid()) < 0;
-    return failed ? error_errno(error, "mapping user ids") : 0;
+    return failed ? -1 : 0;
 }
 
 int identity_bound(uint64_t capabilities)
@@ -96,11 +96,19 @@ int identity_bound(uint64_t capabilities)
     return 0;
 }
 
-int identity_limit(uint64_t capabilities)
+int identity_use(uint64_t effective, uint64_t permitted)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct data[2] = {0};
-    for (unsigned half = 0; half < 2; half++)
-        data[half].effective = data[half].permitted = (uint32_t)(capabilities >> (32 * half));
-    return syscall(SYS_capset, &header, data) < 0 ? -1 : prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    for (unsigned half = 0; half < 2; half++) {
+        data[half].effective = (uint32_t)(effective >> (32 * half));
+        data[half].permitted = (uint32_t)(permitted >> (32 * half));
+    }
+    return (int)syscall(SYS_capset, &header, data);
+}
+
+int identity_limit(uint64_t capabilities)
+{
+    return identity_use(capabilities, capabilities) < 0 ? -1
+                                                        : prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 }

@@ -1,7 +1,5 @@
-/* User ids and capabilities inside the user namespace. */
+/* User ids and capabilities inside the user namespace. Failure is -1 with errno set. */
 #pragma once
-
-#include "base/error.h"
 
 #include <stdint.h>
 
@@ -9,10 +7,13 @@
 uint64_t identity_kept_capabilities(void);
 
 /* From outside: gives the process behind `pidfd` the caller's ids, and for root all ids. */
-int identity_map(int pidfd, struct error *error);
+int identity_map(int pidfd);
 
-/* Limits what programs started from the calling thread can gain. Sets errno. */
+/* Limits what programs started from the calling thread can gain.  */
 int identity_bound(uint64_t capabilities);
 
-/* Limits the calling thread itself, for good. Sets errno. */
+/* Limits the calling thread itself, for good.  */
 int identity_limit(uint64_t capabilities);
+
+/* Switches on just `effective` among the thread's capabilities, `permitted`. */
+int identity_use(uint64_t effective, uint64_t permitted);

@@ -11,7 +11,6 @@
 
 struct job {
     const struct terminal *terminal;
-    pid_t init;
     int channel;
     bool wants_terminal; /* the command gets it whenever stile is in the foreground */
     bool has_terminal;
@@ -50,7 +49,7 @@ static void resume(struct job *job)
 static void take_terminal_back(struct job *job)
 {
     (void)tcsetpgrp(job->terminal->fd, getpgrp());
-    (void)setpgid(job->init, getpgrp());
+
     job->has_terminal = false;
 }
 
@@ -139,7 +138,7 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
 int job_follow(const struct terminal *terminal, pid_t init, int channel, struct message *last,
                struct error *error)
 {
-    struct job job = {terminal, init, channel, terminal->handed_over, terminal->handed_over};
+    struct job job = {terminal, channel, terminal->handed_over, terminal->handed_over};
     sigset_t all;
     sigfillset(&all);
     AUTO_CLOSE int signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);

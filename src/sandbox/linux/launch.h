@@ -1,10 +1,12 @@
 /* What stile hands to init, and the messages between the two. */
 #pragma once
 
+#include "policy/policy.h"
 #include "sandbox/linux/descriptors.h"
-#include "sandbox/linux/plan.h"
+#include "sandbox/linux/host.h"
 
 #include <signal.h>
+#include <stdint.h>
 #include <sys/resource.h>
 
 struct terminal {
@@ -16,7 +18,7 @@ struct terminal {
 struct launch {
     struct arena *arena;
     const struct policy *policy;
-    const struct plan *plan; /* NULL for an unconfined command */
+    struct host host; /* for a confined command */
     char *const *argv;
     inherited_list inherited;
     struct terminal terminal;
@@ -29,7 +31,7 @@ struct launch {
 
 enum message_kind {
     /* From stile */
-    MESSAGE_MAPPED, /* the user ids are in place */
+
     MESSAGE_SIGNAL, /* stile got signal `value`; `flag`: it is for the whole group */
     MESSAGE_RESUME, /* continue the command; `flag`: in the foreground */
     /* From init */

@@ -164,8 +164,7 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
               struct plan *plan, struct error *error)
 {
     enum access base = rules_decide(&resolved->rules, "/").access;
-    *plan = (struct plan){
-        .resolved = resolved, .as_root = host->as_root, .all_writable = base == ACCESS_WRITE};
+    *plan = (struct plan){.resolved = resolved, .all_writable = base == ACCESS_WRITE};
     if (base == ACCESS_HIDDEN)
         base = ACCESS_DENIED;
     struct planner planner = {.arena = arena, .plan = plan};

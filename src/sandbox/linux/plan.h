@@ -36,7 +36,7 @@ struct floor {
 
 struct plan {
     const struct resolved *resolved;
-    bool as_root;
+
     bool all_writable;            /* "/" is a root, so the view does not start read-only */
     VECTOR(struct cover) mounts;  /* parents first */
     VECTOR(struct cover) watched; /* covered again whenever the host makes or replaces one */

@@ -1,6 +1,7 @@
 #include "sandbox/linux/supervise.h"
 
 #include "base/file.h"
+#include "sandbox/linux/witness.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -30,12 +31,10 @@ static void signal_group(const struct supervisor *supervisor, int signal)
         kill(supervisor->command.pid, signal);
 }
 
-/* Keys now signal only the command's group. Init joins it, so that it can tell stile, which passes
- * them on to the script or pipeline that the bare command would have shared a group with. */
-static void follow_terminal(const struct supervisor *supervisor)
+static void follow_terminal(struct supervisor *supervisor)
 {
-    if (supervisor->launch->terminal.group_shared)
-        (void)setpgid(0, supervisor->command.pid);
+    if (supervisor->launch->terminal.group_shared && supervisor->witness <= 0)
+        supervisor->witness = witness_start(supervisor->command.pid, supervisor->channel);
 }
 
 static void reap(struct supervisor *supervisor)
@@ -43,6 +42,8 @@ static void reap(struct supervisor *supervisor)
     pid_t command = supervisor->command.pid;
     int status = 0;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0;) {
+        if (pid == supervisor->witness && !WIFSTOPPED(status) && !WIFCONTINUED(status))
+            supervisor->witness = 0;
         if (pid != command)
             continue;
         if (WIFSTOPPED(status)) {
@@ -70,11 +71,8 @@ static int take_signals(struct supervisor *supervisor, int signals, struct error
             if (watch_check(&supervisor->watch, info->ssi_code == POLL_MSG ? info->ssi_fd : -1,
                             error) < 0)
                 return -1;
-        } else if (getpgrp() != supervisor->command.pid) {
-            sigaddset(&supervisor->witnessed, signal);
-        } else if (info->ssi_code == SI_KERNEL &&
-                   (signal == SIGINT || signal == SIGQUIT || signal == SIGWINCH)) {
-            channel_send(supervisor->channel, MESSAGE_KEY, signal, false);
+        } else {
+            sigaddset(&supervisor->sent_to_group, signal);
         }
     }
     return 0;
@@ -89,11 +87,11 @@ static void obey(struct supervisor *supervisor, const struct message *message)
         signal_group(supervisor, SIGCONT);
     } else if (message->kind == MESSAGE_SIGNAL) {
         /* Only init can tell whether it was sent to stile or to stile's whole group. */
-        if (message->flag || sigismember(&supervisor->witnessed, message->value))
+        if (message->flag || sigismember(&supervisor->sent_to_group, message->value))
             signal_group(supervisor, message->value);
         else
             kill(supervisor->command.pid, message->value);
-        sigdelset(&supervisor->witnessed, message->value);
+        sigdelset(&supervisor->sent_to_group, message->value);
     }
 }
 
@@ -161,10 +159,12 @@ int supervise(struct supervisor *supervisor, struct error *error)
         follow_terminal(supervisor);
     if (launch->policy->timeout_ms)
         supervisor->deadline_ms = now_ms() + launch->policy->timeout_ms;
-    if (launch->plan)
+    if (supervisor->watch.plan)
         supervisor->services_due_ms = now_ms() + SERVICE_DELAY_MS;
     while (!supervisor->ended)
         if (handle_events(supervisor, signals, error) < 0)
             return -1;
+    if (supervisor->witness > 0)
+        witness_finish(supervisor->witness);
     return 0;
 }

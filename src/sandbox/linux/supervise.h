@@ -13,9 +13,9 @@ struct supervisor {
     struct broker broker;
     struct watch watch;
     long long services_due_ms; /* 0 once the broker and the watch run */
-    /* Signals that came to init's process group, which is stile's unless it follows the terminal.
-     */
-    sigset_t witnessed;
+    pid_t witness;             /* 0 until one is needed */
+    sigset_t
+        sent_to_group; /* the signals that came to stile's process group, which is init's too */
     long long deadline_ms;
     bool timed_out, ended;
     int status;

@@ -9,8 +9,12 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* Needed for a caller that is not dumpable. */
+#define TO_READ_CALLERS (UINT64_C(1) << CAP_SYS_PTRACE)
 
 static struct path_argument at(uint64_t folder, uint64_t address)
 {
@@ -92,6 +96,21 @@ static long perform(struct broker *broker, const struct caller *caller,
     }
 }
 
+/* Takes on the caller's umask, and no capability over files that the caller has dropped. */
+static int imitate(struct broker *broker, const struct caller *caller)
+{
+    mode_t mask = 0;
+    uint64_t capabilities = 0;
+    if (caller_privileges(caller, &mask, &capabilities) < 0)
+        return -1;
+    umask(mask);
+    capabilities = (capabilities | TO_READ_CALLERS) & broker->permitted;
+    if (capabilities != broker->effective && identity_use(capabilities, broker->permitted) < 0)
+        return -1;
+    broker->effective = capabilities;
+    return 0;
+}
+
 /* Receiving gives ENOENT when a caller was killed, and for ever once the last one has gone. */
 static bool may_receive_again(int listener)
 {
@@ -102,9 +121,8 @@ static bool may_receive_again(int listener)
 static void *serve(void *argument)
 {
     struct broker *broker = argument;
-    /* It takes on each caller's umask and folder. Reading one that is not dumpable needs ptrace. */
-    bool serving = unshare(CLONE_FS) == 0 &&
-                   identity_limit(broker->capabilities | UINT64_C(1) << CAP_SYS_PTRACE) == 0;
+    /* The umask and the working folder become this thread's own. */
+    bool serving = unshare(CLONE_FS) == 0 && identity_limit(broker->permitted) == 0;
     while (serving) {
         struct seccomp_notif request = {0};
         if (ioctl(broker->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) < 0) {
@@ -112,7 +130,8 @@ static void *serve(void *argument)
             continue;
         }
         struct caller caller = {broker->listener, request.id, (pid_t)request.pid};
-        caller_answer(&caller, perform(broker, &caller, &request.data));
+        caller_answer(&caller,
+                      imitate(broker, &caller) < 0 ? -1 : perform(broker, &caller, &request.data));
     }
     close(broker->listener);
     return NULL;
@@ -121,7 +140,8 @@ static void *serve(void *argument)
 int broker_prepare(struct broker *broker, const struct plan *plan, uint64_t capabilities,
                    struct error *error)
 {
-    *broker = (struct broker){.plan = plan, .listener = -1, .capabilities = capabilities};
+    *broker = (struct broker){.plan = plan, .listener = -1};
+    broker->permitted = broker->effective = capabilities | TO_READ_CALLERS;
     return guards_open(&broker->arena, plan, &broker->guards, error);
 }
 
@@ -130,5 +150,6 @@ int broker_start(struct broker *broker, int listener, struct error *error)
     broker->listener = listener;
     /* Runs the broker on the waiting caller's CPU. Before Linux 6.6 calls are just slower. */
     (void)ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
-    return start_thread(serve, broker, NULL) < 0 ? error_errno(error, "can't start the broker") : 0;
+    return start_detached_thread(serve, broker) < 0 ? error_errno(error, "can't start the broker")
+                                                    : 0;
 }

@@ -94,12 +94,13 @@ pid_t caller_process(const struct caller *caller)
     return read_status(caller, status) < 0 ? -1 : (pid_t)field(status, "\nTgid:", 10);
 }
 
-int caller_adopt_umask(const struct caller *caller)
+int caller_privileges(const struct caller *caller, mode_t *mask, uint64_t *capabilities)
 {
     char status[STATUS_SIZE];
     if (read_status(caller, status) < 0)
         return -1;
-    umask((mode_t)field(status, "\nUmask:", 8));
+    *mask = (mode_t)field(status, "\nUmask:", 8);
+    *capabilities = field(status, "\nCapEff:", 16);
     return 0;
 }
 

@@ -36,8 +36,8 @@ int caller_write(const struct caller *caller, uint64_t address, void *buffer, si
 /* The id of the thread's process. */
 pid_t caller_process(const struct caller *caller);
 
-/* Gives the calling thread the caller's umask. */
-int caller_adopt_umask(const struct caller *caller);
+/* The caller's umask and effective capabilities. */
+int caller_privileges(const struct caller *caller, mode_t *mask, uint64_t *capabilities);
 
 /* Whether a signal is waiting for the call to end. */
 bool caller_is_signalled(const struct caller *caller);

@@ -22,7 +22,7 @@ struct broker {
     struct arena arena; /* the broker thread's own */
     const struct plan *plan;
     int listener;
-    uint64_t capabilities;
+    uint64_t permitted, effective; /* its capabilities */
     guard_list guards;
     VECTOR(struct own_socket) sockets;
 };
@@ -43,9 +43,9 @@ long broker_open(const struct broker *broker, const struct caller *caller,
 long broker_openat2(const struct broker *broker, const struct caller *caller,
                     struct path_argument path, uint64_t how_address, uint64_t how_size);
 
-long broker_bind(struct broker *broker, const struct caller *caller, int fd, uint64_t address,
+long broker_bind(struct broker *broker, const struct caller *caller, int fd, uint64_t from,
                  unsigned length);
-long broker_connect(const struct broker *broker, const struct caller *caller, int fd,
-                    uint64_t address, unsigned length);
+long broker_connect(const struct broker *broker, const struct caller *caller, int fd, uint64_t from,
+                    unsigned length);
 /* With `pair_address`, for socketpair. */
 long broker_datagram_socket(const struct caller *caller, int type, const uint64_t *pair_address);

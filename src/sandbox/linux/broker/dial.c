@@ -91,7 +91,7 @@ long dial(const struct caller *caller, int socket, int pinned, const struct addr
     if (!copy)
         return finish(&attempt, -1);
     *copy = attempt;
-    if (start_thread(connect_and_answer, copy, NULL) == 0)
+    if (start_detached_thread(connect_and_answer, copy) == 0)
         return ANSWER_LATER;
     free(copy);
     return finish(&attempt, -1);

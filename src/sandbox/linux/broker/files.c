@@ -3,6 +3,7 @@
  * The broker opens only plain files on writable mounts. All else, and every error that it can't
  * be sure of, is left to the kernel and the floor. */
 #include "base/file.h"
+#include "base/path.h"
 #include "sandbox/linux/broker/calls.h"
 
 #include <errno.h>
@@ -46,7 +47,7 @@ static int open_place(const struct broker *broker, const struct caller *caller,
     if (strcmp(place->last, place->name) != 0 ||
         guards_check(&broker->guards, place) == GUARDING_FULL)
         return ANSWER_CONTINUE;
-    if (caller_adopt_umask(caller) < 0 || !caller_is_waiting(caller))
+    if (!caller_is_waiting(caller))
         return -1;
     int file = openat(place->folder, place->name, flags | O_EXCL, (mode_t)how->mode);
     if (file >= 0 || errno != EEXIST || (flags & O_EXCL))
@@ -73,6 +74,21 @@ static int find_restricted(const struct caller *caller, int at, uint64_t resolve
     return place->folder;
 }
 
+/* Moves the place on to the target of the symlink that it names. */
+static int follow_name(const struct caller *caller, int at, uint64_t resolve, struct place *place)
+{
+    char buffer[PATH_MAX];
+    char target[PATH_MAX];
+    AUTO_CLOSE int folder = take_fd(&place->folder);
+    if ((resolve & RESOLVE_NO_SYMLINKS) || lookup_may_not_follow(folder, place->name) ||
+        !read_link(folder, place->name, target))
+        return -1;
+    if (!path_join(place->path, resolve ? place_split(place, buffer) : "", target))
+        return -1;
+    return resolve ? find_restricted(caller, at, resolve, place)
+                   : lookup_place_from(caller, folder, place);
+}
+
 long broker_open(const struct broker *broker, const struct caller *caller,
                  struct path_argument path, struct open_how how)
 {
@@ -89,10 +105,7 @@ long broker_open(const struct broker *broker, const struct caller *caller,
         if (file != -1 || errno != ELOOP)
             return file;
         /* A symlink that leads nowhere has its target made. */
-        AUTO_CLOSE int folder = take_fd(&place.folder);
-        if ((how.flags & O_NOFOLLOW) || how.resolve || lookup_may_not_follow(folder, place.name) ||
-            !read_link(folder, place.name, place.path) ||
-            lookup_place_from(caller, folder, &place) < 0)
+        if ((how.flags & O_NOFOLLOW) || follow_name(caller, path.at, how.resolve, &place) < 0)
             break;
     }
     return ANSWER_CONTINUE;

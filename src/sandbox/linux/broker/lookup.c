@@ -110,8 +110,10 @@ static int walk_path(struct walk *walk, int start, const char *path, bool follow
     const char *rest = path;
     while (reached >= 0 && path_next(&rest, name))
         replace_fd(&reached, step(walk, reached, name, follow || *rest));
-    if (reached < 0 || *rest)
+    if (reached < 0)
         return -1;
+    if (*rest) /* A name is too long, but the folder may have a fault that comes first. */
+        return open_exactly(reached, rest, 0);
     struct stat status;
     if (rest[-1] == '/' && fstat(reached, &status) == 0 && !S_ISDIR(status.st_mode))
         return fail(ENOTDIR);
@@ -148,8 +150,7 @@ int lookup_place_from(const struct caller *caller, int start, struct place *plac
     struct walk walk = {caller, 0};
     if (!place->path[0])
         return fail(ENOENT);
-    int found =
-        folder[0] ? walk_path(&walk, start, folder, true) : fcntl(start, F_DUPFD_CLOEXEC, 0);
+    int found = walk_path(&walk, start, folder[0] ? folder : "./", true);
     return replace_fd(&place->folder, found) ? 0 : -1;
 }
 

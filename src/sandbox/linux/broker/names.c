@@ -27,8 +27,7 @@ long broker_mkdir(const struct broker *broker, const struct caller *caller,
                   struct path_argument path, mode_t mode)
 {
     AUTO_PLACE struct place place = PLACE_EMPTY;
-    if (caller_adopt_umask(caller) < 0 ||
-        find_new_place(broker, caller, path, GUARDING_PARENT, &place) < 0)
+    if (find_new_place(broker, caller, path, GUARDING_PARENT, &place) < 0)
         return -1;
     return mkdirat(place.folder, place.last, mode);
 }
@@ -37,8 +36,7 @@ long broker_mknod(const struct broker *broker, const struct caller *caller,
                   struct path_argument path, mode_t mode, unsigned device)
 {
     AUTO_PLACE struct place place = PLACE_EMPTY;
-    if (caller_adopt_umask(caller) < 0 ||
-        find_new_place(broker, caller, path, GUARDING_NONE, &place) < 0)
+    if (find_new_place(broker, caller, path, GUARDING_NONE, &place) < 0)
         return -1;
     return syscall(SYS_mknodat, place.folder, place.last, mode, device);
 }
@@ -79,6 +77,9 @@ long broker_rename(const struct broker *broker, const struct caller *caller,
 {
     AUTO_PLACE struct place source = PLACE_EMPTY;
     AUTO_PLACE struct place destination = PLACE_EMPTY;
+    /* The kernel checks the flags before it looks at the paths. */
+    if (flags && syscall(SYS_renameat2, AT_FDCWD, "", AT_FDCWD, "", flags) < 0 && errno != ENOENT)
+        return -1;
     if (lookup_place_at(caller, from.at, from.address, &source) < 0 ||
         lookup_place_at(caller, to.at, to.address, &destination) < 0 || !caller_is_waiting(caller))
         return -1;

@@ -133,7 +133,7 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
     char buffer[PATH_MAX];
     (void)snprintf(place.path, sizeof place.path, "%s", name_of(&address));
     AUTO_CLOSE int cwd = caller_open_fd(caller, AT_FDCWD);
-    if (cwd < 0 || caller_adopt_umask(caller) < 0 || lookup_place_from(caller, cwd, &place) < 0)
+    if (cwd < 0 || lookup_place_from(caller, cwd, &place) < 0)
         return -1;
     /* getsockname gives back the path as it was bound. So keep the caller's spelling, unless that
      * means something else to the broker. */

@@ -1,0 +1,73 @@
+#include "sandbox/linux/handover.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Both ends are one program, so a structure travels as its bytes, followed by its string. */
+
+static void put(FILE *stream, const void *item, size_t size, const char *text)
+{
+    size_t length = strlen(text);
+    (void)fwrite_unlocked(item, size, 1, stream);
+    (void)fwrite_unlocked(&length, sizeof length, 1, stream);
+    (void)fwrite_unlocked(text, 1, length, stream);
+}
+
+static bool get(FILE *stream, struct arena *arena, void *item, size_t size, const char **text)
+{
+    size_t length = 0;
+    if (fread_unlocked(item, size, 1, stream) != 1 ||
+        fread_unlocked(&length, sizeof length, 1, stream) != 1)
+        return false;
+    char *copy = arena_alloc(arena, length + 1);
+    *text = copy;
+    return copy && fread_unlocked(copy, 1, length, stream) == length;
+}
+
+void handover_send(int pipe, const struct resolved *resolved)
+{
+    FILE *stream = fdopen(pipe, "w");
+    if (!stream) {
+        close(pipe);
+        return;
+    }
+    put(stream, resolved, sizeof *resolved, resolved->cwd);
+    VECTOR_EACH (rule, &resolved->rules)
+        put(stream, rule, sizeof *rule, rule->path);
+    VECTOR_EACH (node, &resolved->nodes)
+        put(stream, node, sizeof *node, node->path);
+    VECTOR_EACH (socket, &resolved->sockets)
+        put(stream, socket, sizeof *socket, *socket);
+    (void)fclose(stream);
+}
+
+static bool get_resolved(FILE *stream, struct arena *arena, struct resolved *resolved)
+{
+    struct resolved sent;
+    bool whole = get(stream, arena, &sent, sizeof sent, &resolved->cwd);
+    resolved->network = whole && sent.network;
+    for (struct rule rule; whole && resolved->rules.count < sent.rules.count;) {
+        whole = get(stream, arena, &rule, sizeof rule, &rule.path);
+        rule.origin = NULL;
+        whole = whole && VECTOR_PUSH(arena, &resolved->rules, rule);
+    }
+    for (struct node node; whole && resolved->nodes.count < sent.nodes.count;)
+        whole = get(stream, arena, &node, sizeof node, &node.path) &&
+                VECTOR_PUSH(arena, &resolved->nodes, node);
+    for (const char *socket; whole && resolved->sockets.count < sent.sockets.count;)
+        whole = get(stream, arena, &socket, sizeof socket, &socket) &&
+                VECTOR_PUSH(arena, &resolved->sockets, socket);
+    return whole;
+}
+
+int handover_receive(int pipe, struct arena *arena, struct resolved *resolved, struct error *error)
+{
+    *resolved = (struct resolved){0};
+    FILE *stream = fdopen(pipe, "r");
+    if (!stream)
+        return error_no_memory(error);
+    bool whole = get_resolved(stream, arena, resolved);
+    (void)fclose(stream);
+    return whole ? 0 : error_set(error, "the policy did not reach the sandbox's init process");
+}

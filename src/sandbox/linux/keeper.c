@@ -1,0 +1,38 @@
+#include "sandbox/linux/keeper.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Each round orphans the next generation onto us. A set-user-id program can't be killed. */
+static void kill_descendants(void)
+{
+    for (bool killed = true; killed;) {
+        char children[4096];
+        killed = false;
+        read_kernel_file(AT_FDCWD, "/proc/thread-self/children", children, sizeof children);
+        char *end = children;
+        for (pid_t child; (child = (pid_t)strtol(end, &end, 10)) > 0 && *end == ' ';)
+            if (kill(child, SIGKILL) == 0 && waitpid(child, NULL, __WALL) == child)
+                killed = true;
+    }
+}
+
+int keeper_start(struct error *error)
+{
+    pid_t child = prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ? -1 : fork();
+    if (child <= 0)
+        return child < 0 ? error_errno(error, "can't start a process") : 0;
+    (void)setsid();
+    (void)syscall(SYS_close_range, 0, ~0U, 0);
+    for (pid_t ended = 0; ended >= 0 && ended != child;)
+        ended = waitpid(-1, NULL, __WALL);
+    kill_descendants();
+    _exit(EXIT_SUCCESS);
+}
