@@ -213,5 +213,8 @@ int options_parse(struct arena *arena, char *const *arguments, struct options *o
     if (!VECTOR_PUSH(arena, &options->operands, NULL))
         return error_no_memory(error);
     options->operands.count--;
+    VECTOR_EACH (assignment, &options->request.overrides)
+        if (!strchr(*assignment, '='))
+            return error_set(error, "-c %s has no value; write KEY=VALUE", *assignment);
     return options->help || options->version ? 0 : check_operands(options, error);
 }

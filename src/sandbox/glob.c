@@ -276,7 +276,7 @@ static int check_closed_folder(struct search *search, const char *folder)
 
 static int visit_folder(struct search *search, const struct visit *visit)
 {
-    if (access(visit->path, X_OK) < 0 && errno == EACCES)
+    if (faccessat(AT_FDCWD, visit->path, X_OK, AT_EACCESS) < 0 && errno == EACCES)
         return check_closed_folder(search, visit->path);
     AUTO_CLOSE int folder = open(visit->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)

@@ -70,7 +70,7 @@ static int find_restricted(const struct caller *caller, int at, uint64_t resolve
     struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
                            .resolve = resolve | RESOLVE_NO_MAGICLINKS};
     AUTO_CLOSE int start = caller_open_fd(caller, at);
-    place->folder = (int)syscall(SYS_openat2, start, folder[0] ? folder : ".", &how, sizeof how);
+    place->folder = (int)syscall(SYS_openat2, start, folder, &how, sizeof how);
     return place->folder;
 }
 

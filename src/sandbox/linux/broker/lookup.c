@@ -139,7 +139,8 @@ const char *place_split(struct place *place, char buffer[PATH_MAX])
     /* "/" has no name in any folder, and neither has ".". */
     place->last = end ? place->path + start : ".";
     memcpy(buffer, place->path, start);
-    buffer[start] = '\0';
+    /* The dot makes sure of a folder that may be searched. */
+    memcpy(buffer + start, ".", sizeof ".");
     return end ? buffer : "/";
 }
 
@@ -150,7 +151,7 @@ int lookup_place_from(const struct caller *caller, int start, struct place *plac
     struct walk walk = {caller, 0};
     if (!place->path[0])
         return fail(ENOENT);
-    int found = walk_path(&walk, start, folder[0] ? folder : "./", true);
+    int found = walk_path(&walk, start, folder, true);
     return replace_fd(&place->folder, found) ? 0 : -1;
 }
 

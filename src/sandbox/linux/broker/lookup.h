@@ -19,7 +19,7 @@ void place_close(struct place *place);
         .folder = -1                                                                               \
     }
 
-/* Splits place->path, and returns its folder part: "" if it has none. `buffer` holds the result. */
+/* Splits place->path, and returns the path of its folder. `buffer` holds the result. */
 const char *place_split(struct place *place, char buffer[PATH_MAX]);
 
 /* Finds place->path, starting from the broker's own descriptor `start`. */

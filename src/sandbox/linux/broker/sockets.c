@@ -139,8 +139,7 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
      * means something else to the broker. */
     const char *folder = place_split(&place, buffer);
     struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_MAGICLINKS};
-    AUTO_CLOSE int plain =
-        (int)syscall(SYS_openat2, cwd, folder[0] ? folder : ".", &how, sizeof how);
+    AUTO_CLOSE int plain = (int)syscall(SYS_openat2, cwd, folder, &how, sizeof how);
     if (plain < 0)
         address = address_of(place.last);
     if ((plain < 0 || place.path[0] != '/') && fchdir(plain < 0 ? place.folder : cwd) < 0)
