@@ -26,7 +26,7 @@ bool path_join(char joined[PATH_MAX], const char *folder, const char *name)
         return false;
     }
     memmove(joined + start + slash, name, size);
-    memmove(joined, folder, start);
+    memmove(joined, folder, start); // NOLINT(bugprone-not-null-terminated-result): the name ends it
     if (slash)
         joined[start] = '/';
     return true;

@@ -153,7 +153,9 @@ static int take_option(struct arena *arena, char *const **next, struct options *
         if (!argument || strcmp(argument, "--") == 0)
             return error_set(error, "%s needs a value: %s %s", name, name, option->argument);
     }
-    return store(arena, option, argument, options, error) < 0 ? error_wrap(error, "%s", name) : 0;
+    return store(arena, option, argument ? argument : "", options, error) < 0
+               ? error_wrap(error, "%s", name)
+               : 0;
 }
 
 static int take_command(const char *name, struct options *options, struct error *error)

@@ -49,9 +49,11 @@ struct value {
 };
 
 /* Visits the items of an array or a table, and nothing for any other value or NULL. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define VALUE_EACH(item, container)                                                                \
     for (const struct value *item = value_first(container), *item##_limit = value_end(container);  \
          (item) != item##_limit; (item)++)
+// NOLINTEND(bugprone-macro-parentheses)
 const struct value *value_first(const struct value *container);
 const struct value *value_end(const struct value *container);
 

@@ -86,7 +86,7 @@ static int start_unconfined(const struct launch *launch, struct command *command
 
 void init_run(struct launch *launch, int channel, int handover)
 {
-    struct sandbox sandbox;
+    struct sandbox sandbox = {.resolved = {.cwd = launch->policy->cwd}};
     struct supervisor supervisor = {.launch = launch, .channel = channel};
     struct error error;
     bool confined = !launch->policy->unconfined;
