@@ -15,7 +15,7 @@ struct node {
 
 struct resolved {
     rule_set rules;
-    VECTOR(struct node) nodes; /* one for each path in `rules`, in their order */
+    VECTOR(struct node) nodes; /* one for each path in `rules`, in the order of path_compare */
     string_list sockets;       /* the host's unix sockets that the command may reach */
     string_list ledger_roots;  /* the roots that a run has to enter in the ledger */
     const char *cwd;           /* canonical */

@@ -9,20 +9,19 @@
 static void put(FILE *stream, const void *item, size_t size, const char *text)
 {
     size_t length = strlen(text);
-    (void)fwrite_unlocked(item, size, 1, stream);
-    (void)fwrite_unlocked(&length, sizeof length, 1, stream);
-    (void)fwrite_unlocked(text, 1, length, stream);
+    (void)fwrite(item, size, 1, stream);
+    (void)fwrite(&length, sizeof length, 1, stream);
+    (void)fwrite(text, 1, length, stream);
 }
 
 static bool get(FILE *stream, struct arena *arena, void *item, size_t size, const char **text)
 {
     size_t length = 0;
-    if (fread_unlocked(item, size, 1, stream) != 1 ||
-        fread_unlocked(&length, sizeof length, 1, stream) != 1)
+    if (fread(item, size, 1, stream) != 1 || fread(&length, sizeof length, 1, stream) != 1)
         return false;
     char *copy = arena_alloc(arena, length + 1);
     *text = copy;
-    return copy && fread_unlocked(copy, 1, length, stream) == length;
+    return copy && fread(copy, 1, length, stream) == length;
 }
 
 void handover_send(int pipe, const struct resolved *resolved)

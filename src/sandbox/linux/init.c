@@ -36,7 +36,8 @@ static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
         return error_errno(error, "can't tie init to stile");
     (void)setrlimit(RLIMIT_NOFILE, &highest);
     descriptors_open_spares(&launch->inherited);
-    if (walls_begin(&sandbox->walls, launch->host.as_root, !launch->policy->network, error) < 0)
+    if (walls_begin(&sandbox->walls, launch->host.as_root, !launch->policy->network, handover,
+                    error) < 0)
         return -1;
     if (identity_bound(launch->capabilities) < 0)
         return error_errno(error, "can't drop capabilities");

@@ -6,17 +6,19 @@
 
 #include "sandbox/linux/descriptors.h"
 
+#include "sandbox/linux/network.h"
 #include "sandbox/linux/plan.h"
-#include "sandbox/linux/proc.h"
 
 struct walls {
-    bool as_root;
-    struct proc proc;
-    int stage; /* a private tmpfs, out of sight under /dev, that the blanks come from */
+    bool as_root, own_network;
+    struct network network;
+    int settings; /* for root, /proc/sys */
+    int stage;    /* a private tmpfs, out of sight under /dev, that the blanks come from */
 };
 
 /* The part that needs neither user ids nor a plan, and runs while stile prepares those. */
-int walls_begin(struct walls *walls, bool as_root, bool own_network, struct error *error);
+int walls_begin(struct walls *walls, bool as_root, bool own_network, int handover,
+                struct error *error);
 
 int walls_build(struct arena *arena, const struct plan *plan, const inherited_list *inherited,
                 struct walls *walls, struct error *error);
