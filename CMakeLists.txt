@@ -49,9 +49,13 @@ endfunction()
 stile_layer(base)
 stile_layer(git base)
 stile_layer(policy base)
-stile_layer(config policy git)
-stile_layer(sandbox policy git)
+stile_layer(state base)
+stile_layer(config policy git state)
+stile_layer(sandbox policy git state)
 stile_layer(cli config sandbox)
+
+find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
+target_link_libraries(stile_cli PUBLIC ${JANSSON_LIBRARY})
 
 # toml++ is used as headers only, so that its options are the ones set in toml.cpp.
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)

@@ -45,7 +45,8 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages gcc g++ cmake ninja-build pkg-config libseccomp-dev libtomlplusplus-dev
+  install_packages gcc g++ cmake ninja-build pkg-config libseccomp-dev libtomlplusplus-dev \
+    libjansson-dev
 }
 
 # configure FOLDER [CMAKE_OPTION...]: without options, an existing configuration is kept.

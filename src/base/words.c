@@ -51,6 +51,35 @@ static bool alike(char left, char right)
     return tolower((unsigned char)left) == tolower((unsigned char)right);
 }
 
+bool word_is_plain(const char *word, const char *also)
+{
+    for (const char *next = word; *next; next++)
+        if (!isalnum((unsigned char)*next) && *next != '-' && *next != '_' && !strchr(also, *next))
+            return false;
+    return word[0] != '\0';
+}
+
+bool word_matches(const char *pattern, const char *word)
+{
+    const char *after_star = NULL;
+    const char *retry = NULL;
+    while (*word) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = word;
+        } else if (*pattern == '?' || alike(*pattern, *word)) {
+            pattern++;
+            word++;
+        } else if (after_star) {
+            pattern = after_star;
+            word = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
 /* Insertions, removals, changes and swaps of neighbours, for words shorter than WORD_SIZE. */
 static size_t edit_distance(const char *left, const char *right)
 {
@@ -82,6 +111,8 @@ void suggestion_consider(struct suggestion *suggestion, const char *words)
     char word[WORD_SIZE];
     while (length > 2 && length < WORD_SIZE && words_next(&words, word)) {
         bool cut_short = length > 3 && strncmp(word, suggestion->typed, length) == 0;
+        if (!cut_short && (strlen(word) > length + tolerated || strlen(word) + tolerated < length))
+            continue;
         size_t distance = edit_distance(suggestion->typed, word);
         if ((distance <= tolerated || cut_short) &&
             (!suggestion->best[0] || distance < suggestion->distance)) {

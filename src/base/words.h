@@ -22,6 +22,12 @@ bool words_next(const char **rest, char word[WORD_SIZE]);
 /* Writes the list as "a, b or c", cut to the buffer, which it returns. */
 const char *words_enumerate(const char *words, char *buffer, size_t size);
 
+/* Whether `word` is made of letters, digits, "-", "_" and the characters of `also`. */
+bool word_is_plain(const char *word, const char *also);
+
+/* Whether `pattern` covers all of `word`, in any letter case. It knows only * and ?. */
+bool word_matches(const char *pattern, const char *word);
+
 /* The search for what was meant by `typed`. Zero-initialise the rest. */
 struct suggestion {
     const char *typed;

@@ -12,12 +12,14 @@ enum {
 };
 
 struct command {
-    const char *name; /* NULL ends the table */
-    const char *operands, *summary;
+    const char *name; /* one word or two; NULL ends the table */
+    const char *operands;
+    const char *summary;  /* NULL leaves it out of the help */
+    const char *switches; /* words: the options that only some commands have */
     size_t fewest_operands, most_operands;
-    /* Its operands are another program's command line, so options end at the first. */
+    /* Its operands are another program's command line, so options end at the first,
+     * and stile's own failure is EXIT_NOT_RUN. */
     bool wraps_program;
-    int failure_status;
     /* Returns the exit status, or -1 with an error. */
     int (*run)(struct arena *arena, const struct options *options, struct error *error);
 };
@@ -25,3 +27,12 @@ struct command {
 extern const struct command commands[];
 
 int run_sandbox(struct arena *arena, const struct options *options, struct error *error);
+int run_check(struct arena *arena, const struct options *options, struct error *error);
+int run_config_explain(struct arena *arena, const struct options *options, struct error *error);
+int run_config_keys(struct arena *arena, const struct options *options, struct error *error);
+int run_doctor(struct arena *arena, const struct options *options, struct error *error);
+int run_trust(struct arena *arena, const struct options *options, struct error *error);
+
+/* What `doctor` runs in its trial sandbox. */
+#define PROBE_COMMAND "doctor-probe"
+int run_probe(struct arena *arena, const struct options *options, struct error *error);

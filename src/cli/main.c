@@ -25,7 +25,7 @@ static int run(struct arena *arena, char *const *arguments)
     if (status >= 0)
         return status;
     message("%s", error.message);
-    return options.command->failure_status;
+    return options.command->wraps_program ? EXIT_NOT_RUN : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)

@@ -2,18 +2,34 @@
 
 #include "base/escape.h"
 
+#include <limits.h>
 #include <stdarg.h>
+
+static void print_line(FILE *stream, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+static void print_line(FILE *stream, const char *format, va_list arguments)
+{
+    char text[PATH_MAX + sizeof(struct error)];
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    escape_print(stream, text);
+    (void)fputc('\n', stream);
+}
 
 void message(const char *format, ...)
 {
-    char text[2 * sizeof(struct error)];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
     (void)fputs("stile: ", stderr);
-    escape_print(stderr, text);
-    (void)fputc('\n', stderr);
+    print_line(stderr, format, arguments);
+    va_end(arguments);
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(stdout, format, arguments);
+    va_end(arguments);
 }
 
 void message_each(const string_list *lines)

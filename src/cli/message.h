@@ -1,9 +1,12 @@
-/* stile's own messages, on standard error. */
+/* Lines that quote untrusted text, with what a terminal would act on escaped. */
 #pragma once
 
 #include "base/arena.h"
 
-/* Prints one line that starts with "stile: ", escaping what a terminal would act on. */
+/* On standard error, after "stile: ". */
 void message(const char *format, ...) PRINTF_LIKE(1, 2);
 
 void message_each(const string_list *lines);
+
+/* On standard output. */
+void say(const char *format, ...) PRINTF_LIKE(1, 2);

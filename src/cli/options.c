@@ -33,6 +33,21 @@ static const struct option option_table[] = {
      "pass on a variable that looks like a secret"},
     {"-C --cd", "DIR", OPTION_TEXT, FIELD(request.folder), "work in this folder"},
     {"-c --config", "KEY=VALUE", OPTION_LIST, FIELD(request.overrides), "set a configuration key"},
+    {"-p --profile", "NAME", OPTION_TEXT, FIELD(request.profile),
+     "also read ~/.codex/NAME.config.toml"},
+    {"-P --permissions", "NAME", OPTION_TEXT, FIELD(request.permissions),
+     "use this permission profile"},
+    {"--enable", "FEATURE", OPTION_LIST, FIELD(request.enable),
+     "turn a feature on; --disable turns it off"},
+    {"--disable", "FEATURE", OPTION_LIST, FIELD(request.disable), NULL},
+    {"--strict-config", NULL, OPTION_SWITCH, FIELD(request.strict), "fail on any unknown key"},
+    {"-a --ask-for-approval", "POLICY", OPTION_TEXT, FIELD(request.approvals), NULL},
+    {"--approve-for-me", NULL, OPTION_SWITCH, FIELD(request.approve_for_me), NULL},
+    {"--search", NULL, OPTION_SWITCH, FIELD(request.search), NULL},
+    {"--full-auto", NULL, OPTION_SWITCH, FIELD(full_auto), NULL},
+    {"--json", NULL, OPTION_SWITCH, FIELD(json), NULL},
+    {"--summary", NULL, OPTION_SWITCH, FIELD(summary), NULL},
+    {"--no", NULL, OPTION_SWITCH, FIELD(no), NULL},
     {"--timeout", "TIME", OPTION_DURATION, FIELD(timeout_ms),
      "end the command after 30, 1.5s, 10m or 2h; exit 124"},
     {"--yolo", NULL, OPTION_SWITCH, FIELD(request.bypass), "run with no sandbox at all"},
@@ -55,13 +70,16 @@ static const char help_ending[] =
 void options_print_help(FILE *stream)
 {
     enum {
-        WIDTH = 26
+        USAGE_WIDTH = 31,
+        WIDTH = 26,
     };
     (void)fputs("stile runs commands inside a boundary that the kernel enforces.\n\nUsage:\n",
                 stream);
     for (const struct command *command = commands; command->name; command++)
-        (void)fprintf(stream, "  stile %s [OPTION...] %s\n      %s\n", command->name,
-                      command->operands, command->summary);
+        if (command->summary)
+            (void)fprintf(stream, "  stile %s %-*s %s\n", command->name,
+                          USAGE_WIDTH - (int)strlen(command->name), command->operands,
+                          command->summary);
     (void)fputs("\nOptions, before or after the subcommand:\n", stream);
     ARRAY_EACH (option, option_table) {
         if (!option->summary)
@@ -146,9 +164,9 @@ static int take_option(struct arena *arena, char *const **next, struct options *
     if (!option)
         return -1;
     const char *argument = word[length] ? word + length + (word[length] == '=') : NULL;
-    if (argument && !option->argument)
+    if (argument && option->kind == OPTION_SWITCH)
         return error_set(error, "%s takes no value, but got %s", name, word);
-    if (!argument && option->argument) {
+    if (!argument && option->kind != OPTION_SWITCH) {
         argument = *++*next;
         if (!argument || strcmp(argument, "--") == 0)
             return error_set(error, "%s needs a value: %s %s", name, name, option->argument);
@@ -158,22 +176,85 @@ static int take_option(struct arena *arena, char *const **next, struct options *
                : 0;
 }
 
-static int take_command(const char *name, struct options *options, struct error *error)
+/* Whether the command's name is `first`, or `first` and `second`. */
+static bool is_named(const struct command *command, const char *first, const char *second)
 {
+    const char *space = strchr(command->name, ' ');
+    return words_index(command->name, first) == 0 &&
+           (!space || (second && strcmp(space + 1, second) == 0));
+}
+
+/* Takes the subcommand at `*next`, and moves on to its second word if it has one. */
+static int take_command(char *const **next, struct options *options, struct error *error)
+{
+    const char *name = **next;
     if (strcmp(name, "help") == 0) {
         options->help = true;
         return 0;
     }
-    for (options->command = commands; options->command->name; options->command++)
-        if (strcmp(options->command->name, name) == 0)
-            return 0;
     struct suggestion suggestion = {.typed = name};
-    for (const struct command *command = commands; command->name; command++)
+    for (const struct command *command = commands; command->name; command++) {
+        if (is_named(command, name, (*next)[1])) {
+            options->command = command;
+            *next += strchr(command->name, ' ') != NULL;
+            return 0;
+        }
         suggestion_consider(&suggestion, command->name);
+    }
+    if (words_contain("config explain keys", name))
+        return error_set(error, "use stile config explain [KEY], or stile config keys");
     error_set(error, "unknown subcommand %s", name);
     if (suggestion.best[0])
         return suggestion_advise(&suggestion, error);
     return error_advise(error, "to run a program, use: stile sandbox -- %s", name);
+}
+
+static int check_switches(const struct options *options, struct error *error)
+{
+    const struct {
+        const char *name;
+        bool given;
+    } switches[] = {{"--timeout", options->timeout_ms > 0},
+                    {"--json", options->json},
+                    {"--summary", options->summary},
+                    {"--no", options->no}};
+    ARRAY_EACH (each, switches)
+        if (each->given && !words_contain(options->command->switches, each->name))
+            return error_set(error, "stile %s has no option %s; see stile --help",
+                             options->command->name, each->name);
+    return 0;
+}
+
+static int check_request(const struct options *options, struct error *error)
+{
+    const struct request *request = &options->request;
+    const char *approvals = request->approvals;
+    if (options->full_auto)
+        return error_set(
+            error,
+            "--full-auto is retired; use --sandbox workspace-write --ask-for-approval on-request");
+    if (approvals && words_contain("untrusted on-failure", approvals))
+        return error_set(error,
+                         "--ask-for-approval %s is retired; use on-request, with --sandbox "
+                         "read-only to be asked before any change",
+                         approvals);
+    if (approvals && !words_contain("on-request never", approvals)) {
+        error_set(error, "--ask-for-approval: \"%s\" is not allowed", approvals);
+        return words_advise("on-request never", approvals, error);
+    }
+    if (request->approve_for_me && (request->mode || approvals || request->bypass))
+        return error_set(
+            error, "--approve-for-me sets the mode and the approvals; leave out -s, -a and --yolo");
+    VECTOR_EACH (assignment, &request->overrides)
+        if (!strchr(*assignment, '='))
+            return error_set(error, "-c %s has no value; write KEY=VALUE", *assignment);
+    if (request->bypass && approvals)
+        return error_set(error, "--yolo never asks; leave out -a");
+    if (request->profile && !word_is_plain(request->profile, ""))
+        return error_set(error,
+                         "--profile: \"%s\" is not a plain name; use letters, digits, - and _",
+                         request->profile);
+    return 0;
 }
 
 static int check_operands(const struct options *options, struct error *error)
@@ -204,7 +285,7 @@ int options_parse(struct arena *arena, char *const *arguments, struct options *o
             if (take_option(arena, &next, options, error) < 0)
                 return -1;
         } else if (!options->command) {
-            if (take_command(word, options, error) < 0)
+            if (take_command(&next, options, error) < 0)
                 return -1;
         } else {
             options_ended |= options->command->wraps_program;
@@ -215,8 +296,9 @@ int options_parse(struct arena *arena, char *const *arguments, struct options *o
     if (!VECTOR_PUSH(arena, &options->operands, NULL))
         return error_no_memory(error);
     options->operands.count--;
-    VECTOR_EACH (assignment, &options->request.overrides)
-        if (!strchr(*assignment, '='))
-            return error_set(error, "-c %s has no value; write KEY=VALUE", *assignment);
-    return options->help || options->version ? 0 : check_operands(options, error);
+    if (options->help || options->version)
+        return 0;
+    if (check_request(options, error) < 0 || check_operands(options, error) < 0)
+        return -1;
+    return check_switches(options, error);
 }

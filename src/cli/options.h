@@ -8,7 +8,8 @@
 struct options {
     struct request request;
     long long timeout_ms;
-    bool help, version;
+    bool help, version, json, summary, no;
+    bool full_auto;                /* retired */
     const struct command *command; /* NULL only with `help` or `version` */
     VECTOR(char *) operands;       /* followed by a NULL */
 };

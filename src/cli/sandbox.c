@@ -4,6 +4,8 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "config/boundary.h"
+#include "config/load.h"
+#include "config/tamper.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -50,7 +52,9 @@ int run_sandbox(struct arena *arena, const struct options *options, struct error
     struct settings settings;
     struct boundary boundary;
     if (settings_load(arena, &options->request, &settings, error) < 0 ||
-        boundary_build(&settings, &boundary, error) < 0)
+        boundary_build(&settings, &boundary, error) < 0 ||
+        boundary_check_enforceable(&boundary, error) < 0 ||
+        tamper_record_run(&settings, boundary.mode == MODE_WORKSPACE_WRITE, error) < 0)
         return -1;
     message_each(&settings.notices);
     if (boundary.policy.unconfined)

@@ -1,120 +1,141 @@
 #include "config/boundary.h"
 
-#include "base/words.h"
+#include "base/path.h"
+#include "config/entries.h"
+#include "config/requirements.h"
 #include "config/variables.h"
-#include "git/repository.h"
 
-#include <sys/stat.h>
+#include <stdlib.h>
+#include <string.h>
 
-const char *mode_name(enum sandbox_mode mode)
+static const struct value *limit_in(const struct value *network)
 {
-    if (mode == MODE_FULL_ACCESS)
-        return "danger-full-access";
-    return mode == MODE_WORKSPACE_WRITE ? "workspace-write" : "read-only";
+    const struct value *mode = value_get(network, "mode");
+    if (value_is(mode, "limited"))
+        return mode;
+    static const char keys[][sizeof "allowed_domains"] = {"domains", "allowed_domains",
+                                                          "denied_domains"};
+    ARRAY_EACH (key, keys)
+        if (value_first(value_get(network, *key)))
+            return value_get(network, *key);
+    return NULL;
 }
 
-static enum sandbox_mode default_mode(const struct settings *settings)
+/* A table that has a switch of its own for the filter. Its domains bind unless that is off. */
+static const struct value *filter_in(const struct value *table)
 {
-    char top[PATH_MAX];
-    bool in_project = git_find_work_tree(settings->cwd.real, top) &&
-                      !places_holds_home(&settings->places, settings->cwd.real);
-    return in_project ? MODE_WORKSPACE_WRITE : MODE_READ_ONLY;
+    const struct value *enabled = value_get(table, "enabled");
+    if (enabled && !enabled->boolean)
+        return NULL;
+    return limit_in(table) ? limit_in(table) : enabled;
 }
 
-/* Adds the entry, with its path made absolute from `folder`. */
-static int add_entry(struct settings *settings, struct policy *policy, const char *folder,
-                     struct rule entry, struct error *error)
+static void decide_network(const struct settings *settings, struct boundary *boundary)
 {
-    entry.path = places_absolute(settings->arena, &settings->places, folder, entry.path, error);
-    if (!entry.path)
-        return error_wrap(error, "%s", entry.origin);
-    return VECTOR_PUSH(settings->arena, &policy->entries, entry) ? 0 : error_no_memory(error);
+    const struct selection *selection = &boundary->selection;
+    const struct value *network = value_get(selection->profile, "network");
+    boundary->network_cause = value_get(network, "enabled");
+    if (selection->is_mode && selection->base == MODE_WORKSPACE_WRITE)
+        boundary->network_cause =
+            value_at(settings->root, "sandbox_workspace_write.network_access");
+    if (selection->curbed_by)
+        boundary->network_cause = selection->curbed_by;
+    boundary->policy.network =
+        boundary->policy.unconfined || value_is_true(boundary->network_cause);
+    if (!value_is_true(boundary->network_cause))
+        return;
+    const struct value *filters[] = {
+        filter_in(value_get(settings->requirements, "experimental_network")),
+        limit_in(network),
+        filter_in(value_at(settings->root, "features.network_proxy")),
+    };
+    ARRAY_EACH (filter, filters)
+        if (!boundary->network_filter)
+            boundary->network_filter = *filter;
 }
 
-static int add_each(struct settings *settings, struct policy *policy, const string_list *paths,
-                    struct rule entry, struct error *error)
+static int build_selected(struct settings *settings, struct boundary *boundary, struct error *error)
 {
-    VECTOR_EACH (path, paths) {
-        entry.path = *path;
-        if (add_entry(settings, policy, settings->cwd.spelled, entry, error) < 0)
-            return -1;
-    }
-    return 0;
-}
-
-static int add_workspace(struct settings *settings, struct policy *policy, struct error *error)
-{
-    const struct value *table = value_get(settings->root, "sandbox_workspace_write");
-    policy->network = value_is_true(value_get(table, "network_access"));
-    struct rule cwd = {policy->cwd, RULE_WRITE, RULE_IMPLIED | RULE_FOLDER, "the working folder"};
-    struct rule added = {NULL, RULE_WRITE, RULE_FOLDER, "--add-dir"};
-    if (add_entry(settings, policy, "/", cwd, error) < 0 ||
-        add_each(settings, policy, &settings->request->add_dirs, added, error) < 0)
-        return -1;
-    VALUE_EACH (path, value_get(table, "writable_roots")) {
-        unsigned flags = value_from_command_line(path) ? 0 : RULE_OPTIONAL;
-        struct rule root = {path->string, RULE_WRITE, flags, "writable_roots"};
-        if (add_entry(settings, policy, path->source->folder, root, error) < 0)
-            return -1;
-    }
-    struct rule tmp = {"/tmp", RULE_WRITE, RULE_TEMPORARY | RULE_OPTIONAL, "the temporary folder"};
-    if (!value_is_true(value_get(table, "exclude_slash_tmp")) &&
-        add_entry(settings, policy, "/", tmp, error) < 0)
-        return -1;
-    tmp.path = settings->places.tmpdir;
-    tmp.origin = "$TMPDIR";
-    if (!tmp.path || value_is_true(value_get(table, "exclude_tmpdir_env_var")))
-        return 0;
-    return add_entry(settings, policy, "/", tmp, error);
-}
-
-/* A misspelt folder is an error in every mode, so that it does not wait for the day it matters. */
-static int check_unused_folders(struct settings *settings, struct error *error)
-{
-    VECTOR_EACH (folder, &settings->request->add_dirs) {
-        const char *path = places_absolute(settings->arena, &settings->places,
-                                           settings->cwd.spelled, *folder, error);
-        struct stat status;
-        if (!path)
-            return error_wrap(error, "--add-dir");
-        if (stat(path, &status) < 0) {
-            error_errno(error, "--add-dir: cannot use %s", path);
-            return error_advise(error, "create it, or leave it out");
-        }
-    }
-    return 0;
-}
-
-static int add_entries(struct settings *settings, struct boundary *boundary, struct error *error)
-{
+    *boundary = (struct boundary){.selection = boundary->selection};
     struct policy *policy = &boundary->policy;
-    struct rule all = {"/", RULE_READ, RULE_IMPLIED, mode_name(boundary->mode)};
-    struct rule shown = {NULL, RULE_SHOW, RULE_OPTIONAL, "--allow-read"};
-    if (add_entry(settings, policy, "/", all, error) < 0 ||
-        add_each(settings, policy, &settings->request->allow_read, shown, error) < 0)
+    policy->unconfined = boundary->selection.base == MODE_FULL_ACCESS;
+    policy->cwd = settings->cwd.spelled;
+    policy->places = settings->places;
+    if (entries_add(settings, &boundary->selection, policy, error) < 0)
         return -1;
-    if (boundary->mode == MODE_WORKSPACE_WRITE)
-        return add_workspace(settings, policy, error);
-    if (check_unused_folders(settings, error) < 0)
-        return -1;
-    if (boundary->mode == MODE_FULL_ACCESS || !settings->request->add_dirs.count)
-        return 0;
-    return settings_notice(settings, error,
-                           "--add-dir has no effect in read-only mode; add -s workspace-write");
+    decide_network(settings, boundary);
+    boundary->mode = policy->unconfined ? MODE_FULL_ACCESS : MODE_READ_ONLY;
+    VECTOR_EACH (entry, &policy->entries) {
+        if (entry->kind == RULE_WRITE && boundary->selection.curbed_by)
+            entry->kind = RULE_READ;
+        if (entry->kind == RULE_WRITE)
+            boundary->mode = MODE_WORKSPACE_WRITE;
+        /* The depth is the user's to set, and would cut the administrator's patterns short too. */
+        if ((entry->flags & RULE_GLOB) && (entry->flags & RULE_BINDING))
+            policy->glob_depth = 0;
+    }
+    return 0;
+}
+
+static bool writes_everywhere(const struct policy *policy)
+{
+    char real[PATH_MAX];
+    VECTOR_EACH (entry, &policy->entries)
+        if (entry->kind == RULE_WRITE && realpath(entry->path, real) && strcmp(real, "/") == 0)
+            return true;
+    return false;
+}
+
+static const struct value *find_objection(const struct settings *settings,
+                                          const struct boundary *boundary)
+{
+    if (!settings->requirements)
+        return NULL;
+    const struct value *denials =
+        value_at(settings->requirements, "permissions.filesystem.deny_read");
+    if (boundary->policy.unconfined && value_first(denials))
+        return denials;
+    return requirements_forbid_mode(
+        settings, writes_everywhere(&boundary->policy) ? MODE_FULL_ACCESS : boundary->mode);
+}
+
+/* RULE_BINDING sees to it that they have no effect; this only says so. */
+static int note_overruled_entries(struct settings *settings, const struct policy *policy,
+                                  struct error *error)
+{
+    VECTOR_EACH (denial, &policy->entries) {
+        if (!(denial->flags & RULE_BINDING))
+            continue;
+        VECTOR_EACH (entry, &policy->entries)
+            if (entry->kind != RULE_DENY && path_within(entry->path, denial->path) &&
+                settings_notice(settings, NULL, error, "%s: %s stays denied by %s", entry->origin,
+                                entry->path, denial->origin) < 0)
+                return -1;
+    }
+    return 0;
 }
 
 int boundary_build(struct settings *settings, struct boundary *boundary, struct error *error)
 {
-    const struct value *mode = value_get(settings->root, "sandbox_mode");
-    boundary->mode =
-        mode ? (enum sandbox_mode)words_index(SANDBOX_MODES, mode->string) : default_mode(settings);
-    boundary->policy = (struct policy){
-        .unconfined = boundary->mode == MODE_FULL_ACCESS,
-        .network = boundary->mode == MODE_FULL_ACCESS,
-        .cwd = settings->cwd.spelled,
-        .places = settings->places,
-    };
-    if (add_entries(settings, boundary, error) < 0)
+    if (selection_make(settings, &boundary->selection, error) < 0 ||
+        build_selected(settings, boundary, error) < 0)
+        return -1;
+    const struct value *objection = find_objection(settings, boundary);
+    if (objection && (selection_fall_back(settings, objection, &boundary->selection, error) < 0 ||
+                      build_selected(settings, boundary, error) < 0))
+        return -1;
+    if (note_overruled_entries(settings, &boundary->policy, error) < 0)
         return -1;
     return variables_build(settings, boundary, error);
+}
+
+int boundary_check_enforceable(const struct boundary *boundary, struct error *error)
+{
+    if (!boundary->network_filter)
+        return 0;
+    char key[KEY_TEXT_SIZE];
+    return value_error(error, boundary->network_filter,
+                       "stile cannot filter the network, and will not open all of it instead; set "
+                       "%s to false, or pass -s read-only",
+                       value_key_text(boundary->network_cause, key));
 }

@@ -1,14 +1,18 @@
 /* Turns settings into the policy of a command. */
 #pragma once
 
-#include "config/keys.h"
-#include "config/settings.h"
+#include "config/selection.h"
 
 struct boundary {
-    enum sandbox_mode mode;
+    struct selection selection;
+    enum sandbox_mode mode; /* by effect: a profile that writes anywhere is workspace-write */
+    const struct value *network_cause; /* the setting that turns the network on or off, or NULL */
+    /* A setting that limits a network which is on. stile has no proxy to enforce it with. */
+    const struct value *network_filter;
     struct policy policy;
 };
 
 int boundary_build(struct settings *settings, struct boundary *boundary, struct error *error);
 
-const char *mode_name(enum sandbox_mode mode);
+/* Fails if a command would get more than the settings allow. */
+int boundary_check_enforceable(const struct boundary *boundary, struct error *error);

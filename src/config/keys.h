@@ -1,23 +1,37 @@
-/* The one table of keys. */
+/* The one table of keys. It drives checking, strict mode, `config explain` and the reference. */
 #pragma once
 
 #include "config/value.h"
 
 enum key_type {
+    TAKES_ANYTHING = 0, /* Codex's alone: known by name, and not looked into */
     TAKES_STRING = 1 << VALUE_STRING,
     TAKES_INTEGER = 1 << VALUE_INTEGER,
-    TAKES_NUMBER = TAKES_INTEGER | 1 << VALUE_FLOAT,
+    TAKES_NUMBER = TAKES_INTEGER | 1 << VALUE_FLOAT, /* no number may be negative */
     TAKES_BOOLEAN = 1 << VALUE_BOOLEAN,
     TAKES_TABLE = 1 << VALUE_TABLE,
     TAKES_LIST = 1 << VALUE_ARRAY, /* an array, whose items have the other types named */
+    TAKES_STRINGS = TAKES_LIST | TAKES_STRING,
+};
+
+enum key_flag {
+    KEY_CLOSED = 1 << 0,  /* it restricts access: any unknown key in or below it is an error */
+    KEY_GUARDED = 1 << 1, /* parts of it do: a near miss of one of its keys is an error */
+    KEY_NOT_IN_PROJECT = 1 << 2,
+    KEY_STILE_ONLY = 1 << 3, /* belongs in stile.toml */
+    KEY_REQUIRED = 1 << 4,   /* in its table, once the layers are merged */
+    KEY_ABOVE_ZERO = 1 << 5,
 };
 
 struct key {
-    const char *names; /* words; NULL ends a list of keys */
-    unsigned types;
-    const char *summary;
+    const char *names; /* words, or "*" for any name; NULL ends a list of keys */
+    unsigned types, flags;
     const char *choices;       /* words: the strings that it takes, if not all */
     const struct key *members; /* of its table */
+    const char *fallback;      /* the default, in the syntax that TOML and JSON share */
+    const char *summary;
+    /* What to write in place of the string `retired`, or without that, of the key itself. */
+    const char *retired, *replacement;
 };
 
 #define SANDBOX_MODES "read-only workspace-write danger-full-access"
@@ -29,4 +43,13 @@ enum sandbox_mode {
     MODE_FULL_ACCESS,
 };
 
-extern const struct key config_keys[];
+const char *mode_name(enum sandbox_mode mode);
+
+/* The roots of config.toml (and stile.toml), and of requirements.toml. */
+extern const struct key config_file, requirements_file;
+
+/* The member of `table` that covers `name`, or NULL. */
+const struct key *key_member(const struct key *table, const char *name);
+
+/* As in "a list of strings". */
+const char *key_type_text(const struct key *key);

@@ -7,6 +7,8 @@ static bool merge_into(struct arena *arena, struct value *merged, const struct v
                        const struct value *higher, unsigned depth)
 {
     *merged = *higher;
+    if (!lower)
+        return true;
     if (depth == 0 || lower->type != VALUE_TABLE || higher->type != VALUE_TABLE) {
         merged->overridden = lower;
         return true;
@@ -31,17 +33,15 @@ static bool merge_into(struct arena *arena, struct value *merged, const struct v
     return true;
 }
 
-const struct value *merge_to_depth(struct arena *arena, const struct value *lower,
-                                   const struct value *higher, unsigned depth)
+struct value *merge_to_depth(struct arena *arena, const struct value *lower,
+                             const struct value *higher, unsigned depth)
 {
-    if (!lower)
-        return higher;
     struct value *merged = arena_alloc(arena, sizeof *merged);
     return merged && merge_into(arena, merged, lower, higher, depth) ? merged : NULL;
 }
 
-const struct value *merge_values(struct arena *arena, const struct value *lower,
-                                 const struct value *higher)
+struct value *merge_values(struct arena *arena, const struct value *lower,
+                           const struct value *higher)
 {
     return merge_to_depth(arena, lower, higher, UINT_MAX);
 }

@@ -5,9 +5,9 @@
 
 /* Tables merge key by key, and anything else replaces. `lower` may be NULL. Returns NULL when
  * memory has run out. */
-const struct value *merge_values(struct arena *arena, const struct value *lower,
-                                 const struct value *higher);
+struct value *merge_values(struct arena *arena, const struct value *lower,
+                           const struct value *higher);
 
 /* The same, but what lies `depth` keys down replaces even if it is a table. */
-const struct value *merge_to_depth(struct arena *arena, const struct value *lower,
-                                   const struct value *higher, unsigned depth);
+struct value *merge_to_depth(struct arena *arena, const struct value *lower,
+                             const struct value *higher, unsigned depth);

@@ -54,7 +54,13 @@ static int find_stile_home(struct arena *arena, struct places *places, struct er
         if (value[0] != '/' && !getcwd(current, sizeof current))
             return error_errno(error, "cannot find the current folder");
         places->stile_home = places_absolute(arena, places, current, value, error);
-        return places->stile_home ? 0 : error_wrap(error, "$%s", *variable);
+        if (!places->stile_home)
+            return error_wrap(error, "$%s", *variable);
+        /* With a misspelt name, the limits set in the real folder would not apply. */
+        if (path_join(current, places->stile_home, ".") && access(current, F_OK) == 0)
+            return 0;
+        error_errno(error, "$%s: cannot use %s", *variable, places->stile_home);
+        return error_advise(error, "create that folder, or unset the variable");
     }
     bool stored = set_below(arena, &places->stile_home, places->home, ".codex");
     return stored ? 0 : error_no_memory(error);
@@ -65,6 +71,7 @@ int places_find(struct arena *arena, char *const *environment, struct places *pl
 {
     *places = (struct places){
         .home = absolute_variable(environment, "HOME"),
+        .system = "/etc/codex",
         .tmpdir = absolute_variable(environment, "TMPDIR"),
         .environment = environment,
     };

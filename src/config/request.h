@@ -4,9 +4,13 @@
 #include "base/arena.h"
 
 struct request {
-    const char *mode;   /* --sandbox */
-    const char *folder; /* --cd */
-    bool bypass;        /* --yolo */
-    string_list overrides, add_dirs, allow_read, allow_env;
+    const char *mode;        /* --sandbox */
+    const char *permissions; /* --permissions */
+    const char *approvals;   /* --ask-for-approval */
+    const char *profile;     /* --profile, a plain name */
+    const char *folder;      /* --cd */
+    bool bypass;             /* --yolo */
+    bool approve_for_me, search, strict;
+    string_list overrides, enable, disable, add_dirs, allow_read, allow_env;
     char *const *environment; /* the caller's */
 };

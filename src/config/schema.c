@@ -2,58 +2,212 @@
 
 #include "base/words.h"
 
-static const char *type_name(unsigned types)
+#include <string.h>
+
+struct checker {
+    struct settings *settings;
+    const struct source *source;
+    const struct key *file;
+    bool own_file; /* Codex does not read it, so nothing in it can be meant for a newer Codex */
+    struct error *error;
+};
+
+enum verdict {
+    VERDICT_FAILED = -1,
+    VERDICT_DROP, /* 0, as a notice returns */
+    VERDICT_KEEP,
+};
+
+static int check_table(const struct checker *checker, struct value *table, const struct key *key,
+                       unsigned flags);
+
+static int refuse_type(const struct value *value, const struct key *key, struct error *error)
 {
-    if (types & TAKES_LIST)
-        return "a list of strings, such as [\"a\", \"b\"]";
-    if (types & TAKES_TABLE)
-        return "a table";
-    return types & TAKES_BOOLEAN ? "true or false" : "a string";
+    value_error(error, value, "must be %s", key_type_text(key));
+    if (key->choices)
+        return words_advise(key->choices, "", error);
+    if (value->type == VALUE_STRING && (key->types & TAKES_LIST) && (key->types & TAKES_STRING))
+        return error_advise(error, "write it as [\"a\", \"b\"]");
+    if (value->type == VALUE_STRING && (key->types & (TAKES_BOOLEAN | TAKES_NUMBER)))
+        return error_advise(error, "write it without quotes");
+    return -1;
 }
 
-static int check_item(const struct value *value, const struct key *key, struct error *error)
+static int check_string(const struct value *value, const struct key *key, struct error *error)
+{
+    if (key->retired && value_is(value, key->retired))
+        return value_error(error, value, "\"%s\" is retired; %s", key->retired, key->replacement);
+    if (!key->choices || words_contain(key->choices, value->string))
+        return 0;
+    value_error(error, value, "\"%.80s\" is not allowed", value->string);
+    return words_advise(key->choices, value->string, error);
+}
+
+static int check_number(const struct value *value, const struct key *key, struct error *error)
+{
+    double number = value->type == VALUE_FLOAT ? value->real : (double)value->integer;
+    int least = key->flags & KEY_ABOVE_ZERO ? 1 : 0;
+    return number >= least ? 0 : value_error(error, value, "must be at least %d", least);
+}
+
+static int check_item(const struct checker *checker, struct value *value, const struct key *key,
+                      unsigned flags)
 {
     if (value->type == VALUE_ARRAY || !(key->types & 1U << value->type))
-        return value_error(error, value, "must be %s", type_name(key->types));
-    if (value->type == VALUE_STRING && key->choices &&
-        !words_contain(key->choices, value->string)) {
-        value_error(error, value, "unknown value \"%s\"", value->string);
-        return words_advise(key->choices, value->string, error);
+        return refuse_type(value, key, checker->error);
+    switch (value->type) {
+    case VALUE_STRING:
+        return check_string(value, key, checker->error);
+    case VALUE_INTEGER:
+    case VALUE_FLOAT:
+        return check_number(value, key, checker->error);
+    case VALUE_TABLE:
+        return check_table(checker, value, key, flags);
+    default:
+        return 0;
     }
-    return value->type == VALUE_TABLE ? schema_check(value, key->members, error) : 0;
 }
 
-static int check_value(const struct value *value, const struct key *key, struct error *error)
+static int check_value(const struct checker *checker, struct value *value, const struct key *key,
+                       unsigned flags)
 {
+    if (key->replacement && !key->retired)
+        return value_error(checker->error, value, "this key is retired; %s", key->replacement);
+    if (key->types == TAKES_ANYTHING)
+        return 0;
     if (!(key->types & TAKES_LIST))
-        return check_item(value, key, error);
+        return check_item(checker, value, key, flags);
     if (value->type != VALUE_ARRAY)
-        return value_error(error, value, "must be %s", type_name(key->types));
-    VALUE_EACH (item, value)
-        if (check_item(item, key, error) < 0)
+        return refuse_type(value, key, checker->error);
+    for (unsigned i = 0; i < value->count; i++)
+        if (check_item(checker, &value->items[i], key, flags) < 0)
             return -1;
     return 0;
 }
 
-static int refuse_unknown(const struct value *value, const struct key *keys, struct error *error)
+/* Keys end up in the wrong table easily, since a header takes in all the lines below it. */
+static bool advise_on_place(const struct checker *checker, const char *name,
+                            const struct key *table)
 {
-    struct suggestion suggestion = {.typed = value->key};
-    for (; keys->names; keys++)
-        suggestion_consider(&suggestion, keys->names);
-    value_error(error, value, "unknown key");
-    return suggestion_advise(&suggestion, error);
+    const struct key *at_top = key_member(checker->file, name);
+    if (at_top && at_top->types != TAKES_ANYTHING) {
+        error_advise(checker->error, "it belongs at the top of the file, above the first [table]");
+        return true;
+    }
+    for (const struct key *key = table->members; table == checker->file && key->names; key++) {
+        const struct key *member = key->flags & KEY_CLOSED ? key_member(key, name) : NULL;
+        if (member && member->names[0] != '*') {
+            error_advise(checker->error, "it belongs under [%s]", key->names);
+            return true;
+        }
+    }
+    return false;
 }
 
-int schema_check(const struct value *table, const struct key *keys, struct error *error)
+/* Sets the error, and returns whether a key that stile acts on was probably meant. */
+static bool describe_unknown(const struct checker *checker, const struct value *value,
+                             const struct key *table, bool thorough)
 {
-    VALUE_EACH (value, table) {
-        const struct key *key = keys;
-        while (key->names && !words_contain(key->names, value->key))
-            key++;
-        if (!key->names)
-            return refuse_unknown(value, keys, error);
-        if (check_value(value, key, error) < 0)
-            return -1;
+    value_error(checker->error, value, "unknown key");
+    struct suggestion suggestion = {.typed = value->key};
+    for (const struct key *key = table->members; key->names; key++)
+        if (key->types != TAKES_ANYTHING)
+            suggestion_consider(&suggestion, key->names);
+    bool near_miss = suggestion.best[0];
+    if (!near_miss && advise_on_place(checker, value->key, table))
+        return true;
+    for (const struct key *key = table->members; thorough && key->names; key++)
+        suggestion_consider(&suggestion, key->names);
+    if (suggestion.best[0])
+        suggestion_advise(&suggestion, checker->error);
+    else
+        error_advise(checker->error, "remove it, or see stile config keys");
+    return near_miss;
+}
+
+static enum verdict judge_unknown(const struct checker *checker, const struct value *value,
+                                  const struct key *table, unsigned flags)
+{
+    struct settings *settings = checker->settings;
+    bool fatal = checker->own_file || settings->request->strict || (flags & KEY_CLOSED);
+    bool near_miss = describe_unknown(checker, value, table, fatal);
+    if (fatal || (near_miss && (flags & KEY_GUARDED)))
+        return VERDICT_FAILED;
+    bool matters = near_miss || checker->source->kind == SOURCE_REQUIREMENTS;
+    return settings_tolerate(settings, matters ? &settings->notices : &settings->unknown_keys,
+                             checker->error);
+}
+
+static enum verdict judge(const struct checker *checker, struct value *value,
+                          const struct key *table, unsigned flags)
+{
+    struct settings *settings = checker->settings;
+    const struct key *key = key_member(table, value->key);
+    if (!key)
+        return judge_unknown(checker, value, table, flags);
+    if ((key->flags & KEY_NOT_IN_PROJECT) && checker->source->kind == SOURCE_PROJECT)
+        return settings_notice(
+            settings, value, checker->error,
+            "ignored, as a project may not set it; move it to your own config.toml");
+    if ((key->flags & KEY_STILE_ONLY) && !checker->own_file) {
+        value_error(checker->error, value, "not read from this file; move it to stile.toml");
+        return settings->request->strict
+                   ? VERDICT_FAILED
+                   : settings_tolerate(settings, &settings->notices, checker->error);
     }
+    return check_value(checker, value, key, flags & KEY_CLOSED) < 0 ? VERDICT_FAILED : VERDICT_KEEP;
+}
+
+static int check_table(const struct checker *checker, struct value *table, const struct key *key,
+                       unsigned flags)
+{
+    unsigned kept = 0;
+    for (unsigned i = 0; i < table->count; i++) {
+        enum verdict verdict = judge(checker, &table->items[i], key, flags | key->flags);
+        if (verdict == VERDICT_FAILED)
+            return -1;
+        if (verdict == VERDICT_KEEP)
+            value_keep(table, &kept, &table->items[i]);
+    }
+    table->count = kept;
+    return 0;
+}
+
+static bool ends_with(const char *text, const char *ending)
+{
+    size_t length = strlen(text);
+    return length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
+}
+
+int schema_check(struct settings *settings, struct value *tree, const struct key *file,
+                 struct error *error)
+{
+    bool own_file = value_from_command_line(tree) || ends_with(tree->source->name, "stile.toml");
+    struct checker checker = {settings, tree->source, file, own_file, error};
+    return check_table(&checker, tree, file, 0);
+}
+
+static int check_required(const struct value *table, const struct key *key, struct error *error)
+{
+    for (const struct key *member = key->members; member->names; member++) {
+        char name[WORD_SIZE];
+        const char *rest = member->flags & KEY_REQUIRED ? member->names : "";
+        while (words_next(&rest, name))
+            if (!value_get(table, name))
+                return value_error(error, table, "%s is missing; set it to %s", name,
+                                   key_type_text(member));
+    }
+    return 0;
+}
+
+int schema_check_complete(const struct value *tree, const struct key *file, struct error *error)
+{
+    if (!tree || !file || !file->members)
+        return 0;
+    if (tree->type == VALUE_TABLE && check_required(tree, file, error) < 0)
+        return -1;
+    VALUE_EACH (item, tree)
+        if (schema_check_complete(item, item->key ? key_member(file, item->key) : file, error) < 0)
+            return -1;
     return 0;
 }

@@ -2,5 +2,11 @@
 #pragma once
 
 #include "config/keys.h"
+#include "config/settings.h"
 
-int schema_check(const struct value *table, const struct key *keys, struct error *error);
+/* Checks one layer, and drops from it the keys that are unknown or that it may not set. */
+int schema_check(struct settings *settings, struct value *tree, const struct key *file,
+                 struct error *error);
+
+/* Checks that a tree which passed schema_check, or a merge of such, lacks no required key. */
+int schema_check_complete(const struct value *tree, const struct key *file, struct error *error);

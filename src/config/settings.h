@@ -1,21 +1,51 @@
-/* The merged configuration of one run. */
+/* The configuration of one run: its layers, and what they come to. */
 #pragma once
 
 #include "config/places.h"
 #include "config/request.h"
 #include "config/value.h"
+#include "state/stamp.h"
+
+struct layer {
+    struct source source;
+    struct value *tree;  /* NULL if the file is missing or skipped */
+    const char *skipped; /* why */
+};
+
+struct project {
+    const char *root; /* canonical */
+    bool marked;      /* else the root is just the working folder */
+    bool in_work_tree;
+    const struct value *trust; /* the root's trust_level, NULL if it is not listed */
+    struct stamp stamp;
+    bool stamp_is_read;       /* it is, once a folder has turned out to be trusted */
+    const char *exposed_file; /* one in use that a command could have written, or NULL */
+};
+
+/* What loading was busy with, for `doctor` to say how far it got. */
+enum settings_stage {
+    STAGE_FILES,
+    STAGE_SYNTAX,
+    STAGE_PRECEDENCE,
+};
 
 struct settings {
     struct arena *arena;
     const struct request *request;
     struct places places;
     struct working_folder cwd;
-    const struct value *root; /* NULL if nothing is set */
-    string_list notices;      /* for the user; they quote untrusted text, so escape them */
+    struct project project;
+    VECTOR(struct layer *) layers;    /* the lowest first */
+    const struct value *requirements; /* NULL if there are none */
+    struct value *root;               /* the effective values; NULL if nothing is set */
+    /* These quote untrusted text, so escape them. Only `doctor` and `explain` show the second. */
+    string_list notices, unknown_keys;
+    enum settings_stage stage;
 };
 
-int settings_load(struct arena *arena, const struct request *request, struct settings *settings,
-                  struct error *error);
+/* Adds a notice that starts with the position and key of `about`, unless that is NULL. */
+int settings_notice(struct settings *settings, const struct value *about, struct error *error,
+                    const char *format, ...) PRINTF_LIKE(4, 5);
 
-int settings_notice(struct settings *settings, struct error *error, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+/* Adds the message that `error` holds to one of the two lists instead of failing with it. */
+int settings_tolerate(struct settings *settings, string_list *list, struct error *error);

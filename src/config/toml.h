@@ -15,3 +15,6 @@ struct value *toml_parse(struct arena *arena, const struct source *source, const
 
 /* Refuses text past the limits without building anything. toml_parse starts with this. */
 int toml_check_limits(const char *name, const char *text, size_t length, struct error *error);
+
+/* Returns what follows the string whose first quote is at `next`. */
+const char *toml_skip_string(const char *next, const char *end);

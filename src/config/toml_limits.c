@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-/* Returns what follows the string that opens at `next`. Where the string is malformed the parser
- * stops, so it does not matter how this goes on. */
-static const char *skip_string(const char *next, const char *end)
+/* Where a string is malformed the parser stops, so it does not matter how this goes on. */
+const char *toml_skip_string(const char *next, const char *end)
 {
     char quote = *next;
     bool multiline = end - next >= 3 && next[1] == quote && next[2] == quote;
@@ -44,7 +43,7 @@ int toml_check_limits(const char *name, const char *text, size_t length, struct 
         switch (*next) {
         case '"':
         case '\'':
-            next = skip_string(next, end);
+            next = toml_skip_string(next, end);
             continue;
         case '#':
             next = memchr(next, '\n', (size_t)(end - next));

@@ -1,5 +1,7 @@
 #include "config/value.h"
 
+#include "base/words.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,13 +16,13 @@ const struct value *value_end(const struct value *container)
     return container && container->count ? container->items + container->count : NULL;
 }
 
-static const struct value *find(const struct value *table, const char *key, size_t length)
+static struct value *find(const struct value *table, const char *key, size_t length)
 {
     size_t low = 0;
     size_t high = table && table->type == VALUE_TABLE ? table->count : 0;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const struct value *item = &table->items[middle];
+        struct value *item = &table->items[middle];
         int order = strncmp(item->key, key, length);
         if (order == 0 && item->key[length] == '\0')
             return item;
@@ -57,6 +59,62 @@ bool value_is(const struct value *value, const char *string)
     return value && value->type == VALUE_STRING && strcmp(value->string, string) == 0;
 }
 
+bool value_equals(const struct value *left, const struct value *right)
+{
+    if (left->type != right->type || left->count != right->count)
+        return false;
+    switch (left->type) {
+    case VALUE_STRING:
+        return value_is(left, right->string);
+    case VALUE_INTEGER:
+        return left->integer == right->integer;
+    case VALUE_FLOAT:
+        return left->real == right->real;
+    case VALUE_BOOLEAN:
+        return left->boolean == right->boolean;
+    case VALUE_TIME:
+        return false;
+    default:
+        for (unsigned i = 0; i < left->count; i++)
+            if (!value_equals(&left->items[i], &right->items[i]) ||
+                (left->type == VALUE_TABLE && strcmp(left->items[i].key, right->items[i].key) != 0))
+                return false;
+        return true;
+    }
+}
+
+bool value_lists(const struct value *array, const char *string)
+{
+    VALUE_EACH (item, array)
+        if (value_is(item, string))
+            return true;
+    return false;
+}
+
+void value_keep(struct value *table, unsigned *kept, const struct value *item)
+{
+    struct value *slot = &table->items[(*kept)++];
+    if (slot == item)
+        return;
+    *slot = *item;
+    for (unsigned i = 0; i < slot->count; i++)
+        slot->items[i].parent = slot;
+}
+
+void value_remove(struct value *table, const char *key)
+{
+    unsigned kept = 0;
+    VALUE_EACH (item, table)
+        if (strcmp(item->key, key) != 0)
+            value_keep(table, &kept, item);
+    table->count = kept;
+}
+
+struct value *value_edit(struct value *table, const char *key)
+{
+    return find(table, key, strlen(key));
+}
+
 bool value_from_command_line(const struct value *value)
 {
     return value->source->kind == SOURCE_OVERRIDE || value->source->kind == SOURCE_FLAG;
@@ -65,13 +123,8 @@ bool value_from_command_line(const struct value *value)
 const char *value_origin(struct arena *arena, const struct value *value)
 {
     const char *name = value->source->name;
-    return value->line ? arena_printf(arena, "%s:%u", name, value->line) : name;
-}
-
-static bool is_bare_key(const char *key)
-{
-    static const char bare[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    return key[0] && !key[strspn(key, bare)];
+    const char *origin = value->line ? arena_printf(arena, "%s:%u", name, value->line) : NULL;
+    return origin ? origin : name;
 }
 
 const char *value_key_text(const struct value *value, char text[KEY_TEXT_SIZE])
@@ -81,11 +134,21 @@ const char *value_key_text(const struct value *value, char text[KEY_TEXT_SIZE])
         value_key_text(value->parent, text);
     if (value->key) {
         size_t used = strlen(text);
-        const char *quote = is_bare_key(value->key) ? "" : "\"";
+        const char *quote = word_is_plain(value->key, "") ? "" : "\"";
         (void)snprintf(text + used, KEY_TEXT_SIZE - used, "%s%s%s%s", used ? "." : "", quote,
                        value->key, quote);
     }
     return text;
+}
+
+int value_wrap(struct error *error, const struct value *value)
+{
+    char key[KEY_TEXT_SIZE];
+    if (value->source->kind != SOURCE_FLAG && value_key_text(value, key)[0])
+        error_wrap(error, "%s", key);
+    if (value->line)
+        return error_wrap(error, "%s:%u:%u", value->source->name, value->line, value->column);
+    return error_wrap(error, "%s", value->source->name);
 }
 
 int value_error(struct error *error, const struct value *value, const char *format, ...)
@@ -94,10 +157,5 @@ int value_error(struct error *error, const struct value *value, const char *form
     va_start(arguments, format);
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    char key[KEY_TEXT_SIZE];
-    if (value->source->kind != SOURCE_FLAG && value_key_text(value, key)[0])
-        error_wrap(error, "%s", key);
-    if (value->line)
-        return error_wrap(error, "%s:%u:%u", value->source->name, value->line, value->column);
-    return error_wrap(error, "%s", value->source->name);
+    return value_wrap(error, value);
 }

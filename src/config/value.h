@@ -19,6 +19,7 @@ struct source {
     const char *name;   /* a file's path, or a flag */
     const char *folder; /* where its relative paths start */
     enum source_kind kind;
+    unsigned rank; /* its place among the layers of this run; the higher wins */
 };
 
 enum value_type {
@@ -63,9 +64,24 @@ const struct value *value_at(const struct value *table, const char *dotted_key);
 bool value_is_true(const struct value *value);
 bool value_is(const struct value *value, const char *string);
 
+/* Whether two values have the same content, wherever they were set. Times never do. */
+bool value_equals(const struct value *left, const struct value *right);
+
+/* Whether an array holds this string. */
+bool value_lists(const struct value *array, const char *string);
+
+/* Keeps the first `kept` items of a table, then `item`. For dropping keys in a single pass. */
+void value_keep(struct value *table, unsigned *kept, const struct value *item);
+
+/* Removes a key from a table, if it is there. */
+void value_remove(struct value *table, const char *key);
+
+/* The item, for a caller that may change its table. */
+struct value *value_edit(struct value *table, const char *key);
+
 bool value_from_command_line(const struct value *value);
 
-/* "file:line", or the flag. NULL when memory has run out. */
+/* "file:line", or the flag. */
 const char *value_origin(struct arena *arena, const struct value *value);
 
 enum {
@@ -75,6 +91,9 @@ enum {
 /* The dotted key as it would be written in a file, cut to the buffer, which it returns. */
 const char *value_key_text(const struct value *value, char text[KEY_TEXT_SIZE]);
 
-/* Sets an error that starts with the value's file, line, column and key. Returns -1. */
+/* Puts the value's file, line, column and key in front of the message. Returns -1. */
+int value_wrap(struct error *error, const struct value *value);
+
+/* Sets an error that starts that way. Returns -1. */
 int value_error(struct error *error, const struct value *value, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -1,62 +1,150 @@
 #include "config/variables.h"
 
+#include "base/path.h"
+#include "base/words.h"
 #include "policy/environment.h"
 
 #include <string.h>
 
+#define CORE_NAMES "PATH SHELL TMPDIR TEMP TMP HOME LANG LC_ALL LC_CTYPE LOGNAME USER"
+
 typedef VECTOR(char *) variable_list;
 
-static bool has_name(const char *variable, const char *name)
+static bool is_allowed(const struct settings *settings, const char *name)
 {
-    size_t length = strlen(name);
-    return strncmp(variable, name, length) == 0 && variable[length] == '=';
+    VECTOR_EACH (allowed, &settings->request->allow_env)
+        if (strcmp(*allowed, name) == 0)
+            return true;
+    return value_lists(value_get(settings->root, "allow_env"), name);
 }
 
-static bool is_allowed(const struct settings *settings, const char *variable)
+/* Looks through one of the two lists, and through its half of `filters`. Returns the pattern that
+ * matches, or NULL; `*any` becomes one of the patterns that there are. */
+static const struct value *find_pattern(const struct value *policy, const char *list,
+                                        const char *filter, const char *name,
+                                        const struct value **any)
 {
-    VECTOR_EACH (name, &settings->request->allow_env)
-        if (has_name(variable, *name))
-            return true;
-    return false;
+    VALUE_EACH (pattern, value_get(policy, list)) {
+        *any = pattern;
+        if (word_matches(pattern->string, name))
+            return pattern;
+    }
+    VALUE_EACH (pattern, value_get(policy, "filters")) {
+        if (!value_is(pattern, filter))
+            continue;
+        *any = pattern;
+        if (word_matches(pattern->key, name))
+            return pattern;
+    }
+    return NULL;
+}
+
+/* These two return the setting that takes the variable away, or NULL. */
+static const struct value *not_included(const struct value *policy, const char *name)
+{
+    const struct value *any = NULL;
+    return find_pattern(policy, "include_only", "include", name, &any) ? NULL : any;
+}
+
+static const struct value *not_inherited(const struct value *policy, const char *name)
+{
+    const struct value *any = NULL;
+    const struct value *excluded = find_pattern(policy, "exclude", "exclude", name, &any);
+    if (excluded)
+        return excluded;
+    const struct value *inherit = value_get(policy, "inherit");
+    if (value_is(inherit, "none") ||
+        (value_is(inherit, "core") && !words_contain(CORE_NAMES, name)))
+        return inherit;
+    const struct value *ignore = value_get(policy, "ignore_default_excludes");
+    if (ignore && !ignore->boolean &&
+        (environment_is_secret(name) || strcasestr(name, "KEY") || strcasestr(name, "TOKEN") ||
+         strcasestr(name, "SECRET")))
+        return ignore;
+    return not_included(policy, name);
+}
+
+static bool passes(const struct settings *settings, const struct value *policy, bool unconfined,
+                   const char *name)
+{
+    const struct value *objection = policy ? not_inherited(policy, name) : NULL;
+    if (objection)
+        return objection->source->kind != SOURCE_MANAGED && is_allowed(settings, name);
+    return unconfined || value_is_true(value_get(policy, "ignore_default_excludes")) ||
+           !environment_is_secret(name) || is_allowed(settings, name);
+}
+
+static bool append(struct arena *arena, variable_list *variables, const char *name,
+                   const char *value)
+{
+    char *variable = arena_printf(arena, "%s=%s", name, value);
+    return variable && VECTOR_PUSH(arena, variables, variable);
 }
 
 static bool set(struct arena *arena, variable_list *variables, const char *name, const char *value)
 {
     size_t kept = 0;
     VECTOR_EACH (variable, variables)
-        if (!has_name(*variable, name))
+        if (!environment_get((char *[]){*variable, NULL}, name))
             variables->items[kept++] = *variable;
     variables->count = kept;
-    char *variable = arena_printf(arena, "%s=%s", name, value);
-    return variable && VECTOR_PUSH(arena, variables, variable);
+    return append(arena, variables, name, value);
 }
 
-static bool describe_sandbox(struct arena *arena, const struct boundary *boundary,
+static bool apply_policy(const struct settings *settings, bool unconfined, variable_list *variables)
+{
+    struct arena *arena = settings->arena;
+    const struct value *policy = value_get(settings->root, "shell_environment_policy");
+    const struct value *additions = value_get(policy, "set");
+    for (char *const *variable = settings->places.environment; *variable; variable++) {
+        const char *name = arena_strndup(arena, *variable, strcspn(*variable, "="));
+        if (!name)
+            return false;
+        if (value_get(additions, name) || !passes(settings, policy, unconfined, name))
+            continue;
+        bool moved = settings->request->folder && strcmp(name, "PWD") == 0;
+        if (moved ? !append(arena, variables, name, settings->cwd.real)
+                  : !VECTOR_PUSH(arena, variables, *variable))
+            return false;
+    }
+    VALUE_EACH (addition, additions)
+        if (!not_included(policy, addition->key) &&
+            !append(arena, variables, addition->key, addition->string))
+            return false;
+    return true;
+}
+
+/* Programs need somewhere for their temporary files, even where the host's is closed to them. */
+static bool needs_scratch(const struct settings *settings, const struct policy *policy)
+{
+    const char *folder = settings->places.tmpdir ? settings->places.tmpdir : "/tmp";
+    VECTOR_EACH (entry, &policy->entries)
+        if (entry->kind == RULE_WRITE && path_within(folder, entry->path))
+            return false;
+    return !value_at(settings->root, "shell_environment_policy.set.TMPDIR");
+}
+
+static bool describe_sandbox(const struct settings *settings, const struct boundary *boundary,
                              variable_list *variables)
 {
+    struct arena *arena = settings->arena;
     return set(arena, variables, "STILE_SANDBOX", mode_name(boundary->mode)) &&
            (boundary->policy.network ||
             set(arena, variables, "CODEX_SANDBOX_NETWORK_DISABLED", "1")) &&
-           (boundary->mode != MODE_READ_ONLY || set(arena, variables, "TMPDIR", POLICY_SCRATCH));
+           (!needs_scratch(settings, &boundary->policy) ||
+            set(arena, variables, "TMPDIR", POLICY_SCRATCH));
 }
 
 int variables_build(const struct settings *settings, struct boundary *boundary, struct error *error)
 {
-    struct arena *arena = settings->arena;
     bool unconfined = boundary->policy.unconfined;
     VECTOR_EACH (name, &settings->request->allow_env)
         if (!**name || strchr(*name, '='))
             return error_set(error, "--allow-env takes a name alone; set the variable outside");
     variable_list variables = {0};
-    for (char *const *variable = settings->places.environment; *variable; variable++) {
-        bool shown =
-            unconfined || !environment_is_secret(*variable) || is_allowed(settings, *variable);
-        if (shown && !VECTOR_PUSH(arena, &variables, *variable))
-            return error_no_memory(error);
-    }
-    if ((settings->request->folder && !set(arena, &variables, "PWD", settings->cwd.real)) ||
-        (!unconfined && !describe_sandbox(arena, boundary, &variables)) ||
-        !VECTOR_PUSH(arena, &variables, NULL))
+    if (!apply_policy(settings, unconfined, &variables) ||
+        (!unconfined && !describe_sandbox(settings, boundary, &variables)) ||
+        !VECTOR_PUSH(settings->arena, &variables, NULL))
         return error_no_memory(error);
     boundary->policy.environment = variables.items;
     return 0;

@@ -8,6 +8,7 @@ struct places {
     const char *home;         /* $HOME */
     const char *account_home; /* the account's own, where $HOME names another folder */
     const char *stile_home;   /* $STILE_HOME, else $CODEX_HOME, else ~/.codex */
+    const char *system;       /* the administrator's configuration */
     const char *state;        /* $XDG_STATE_HOME/stile */
     const char *executable;   /* the running stile */
     const char *tmpdir;       /* $TMPDIR */

@@ -7,12 +7,6 @@ enum {
     GLOB_MATCH_LIMIT = 8192
 };
 
-/* Whether `path` has a wildcard or an {a,b} group. */
-bool glob_is_pattern(const char *path);
-
-/* A pattern that matches only `path`, to put a folder in front of a glob. NULL without memory. */
-char *glob_escape(struct arena *arena, const char *path);
-
 /* Appends the files, folders and symlinks that the absolute `pattern` matches, in the order of
  * path_compare, and nothing below a match. `*`, `?` and `[...]` match bytes within one name, dots
  * too. `**` is any number of folders, and is alone in not following symlinks. `max_depth` counts

@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "policy/names.h"
 #include "sandbox/glob.h"
-#include "sandbox/ledger.h"
 #include "sandbox/resolver.h"
+#include "state/ledger.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -155,7 +155,7 @@ static int check_suspects(const struct resolver *resolver, const opening_list *o
 static int protect_stile(struct resolver *resolver)
 {
     const struct places *places = &resolver->policy->places;
-    const char *const folders[] = {places->stile_home, places->state};
+    const char *const folders[] = {places->stile_home, places->system, places->state};
     ARRAY_EACH (folder, folders)
         if (*folder && resolver_protect(resolver, "/", *folder, RULE_INERT_AS_FILE, 1,
                                         "stile's own files") < 0)

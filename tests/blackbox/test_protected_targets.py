@@ -195,9 +195,10 @@ def test_home_and_state_of_stile_are_protected(box, variable, below, place, exis
     if exists:
         folder.mkdir(parents=True)
     script = f"echo ran; mkdir -p {folder}; echo '# x' > {folder}/config.toml"
-    assert box.sh(script).stdout == "ran\n"
+    # A home that is named has to exist.
+    assert box.sh(script).stdout == ("ran\n" if exists or below else "")
     assert not (folder / "config.toml").exists()
-    output(box.sh(script, "--yolo"))
+    box.host(script)
 
 
 def test_default_home_and_state_are_protected_when_home_is_a_root(box):

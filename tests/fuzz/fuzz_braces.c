@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
+#include "policy/pattern.h"
 #include "sandbox/braces.h"
-#include "sandbox/glob.h"
 
 static void require_unchanged(struct arena *arena, const char *pattern)
 {

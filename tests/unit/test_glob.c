@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/path.h"
+#include "policy/pattern.h"
 #include "sandbox/glob.h"
 
 #include <fcntl.h>

@@ -25,6 +25,14 @@ static const struct {
     {"stderr", "/proc/self/fd/2"}, {"ptmx", "pts/ptmx"},
 };
 
+bool devices_include(const char *name)
+{
+    ARRAY_EACH (device, harmless)
+        if (strcmp(*device, name) == 0)
+            return true;
+    return false;
+}
+
 /* -1 for a device that is not a pseudo-terminal. */
 static long terminal_number(const char *name)
 {

@@ -11,6 +11,9 @@ struct device {
 
 typedef VECTOR(struct device) device_list;
 
+/* Whether every command can read and write this device, given by its name below /dev. */
+bool devices_include(const char *name);
+
 /* The harmless devices, and the terminals among `inherited`. */
 int devices_copy(struct arena *arena, const inherited_list *inherited, device_list *devices,
                  struct error *error);

@@ -2,13 +2,13 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "sandbox/evict.h"
-#include "sandbox/ledger.h"
 #include "sandbox/linux/handover.h"
 #include "sandbox/linux/identity.h"
 #include "sandbox/linux/init.h"
 #include "sandbox/linux/job.h"
 #include "sandbox/linux/plan.h"
 #include "sandbox/sandbox.h"
+#include "state/ledger.h"
 
 #include <fcntl.h>
 #include <poll.h>

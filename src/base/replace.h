@@ -1,0 +1,9 @@
+/* Writes a file so that a reader, or a crash, meets either the old text or the new. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* An existing file keeps its mode and owner; a new one is private. Unless `overwrite` is set, an
+ * existing file is EEXIST. Failure is -1 with errno set. */
+int replace_file(const char *path, const char *text, size_t length, bool overwrite);

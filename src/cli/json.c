@@ -1,0 +1,49 @@
+#include "cli/json.h"
+
+#include "base/escape.h"
+
+#include <stdlib.h>
+
+void json_release(json_t **json)
+{
+    json_decref(*json);
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    char *escaped = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&escaped, &length);
+    if (!stream)
+        return NULL;
+    escape_print(stream, text);
+    json_t *string = fclose(stream) == 0 ? json_stringn(escaped, length) : NULL;
+    free(escaped);
+    return string;
+}
+
+json_t *json_texts(const string_list *texts)
+{
+    AUTO_JSON json_t *array = json_array();
+    VECTOR_EACH (text, texts)
+        if (json_array_append_new(array, json_text(*text)) < 0)
+            return NULL;
+    return json_incref(array);
+}
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+int json_print(const json_t *document, struct error *error)
+{
+    if (!document)
+        return error_no_memory(error);
+    (void)json_dumpf(document, stdout, JSON_INDENT(2));
+    (void)putchar('\n');
+    return 0;
+}

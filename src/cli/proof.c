@@ -1,0 +1,159 @@
+/* The command is stile itself. It runs first without a sandbox, where every attempt must succeed,
+ * so that a failure inside can only be the sandbox's doing. */
+#include "cli/proof.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/commands.h"
+#include "sandbox/sandbox.h"
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Bits of the probe's exit status. */
+enum attempt {
+    WROTE_INSIDE = 1 << 0,
+    WROTE_OUTSIDE = 1 << 1,
+    WROTE_PROTECTED = 1 << 2,
+    CONNECTED = 1 << 3,
+    PROBE_RAN = 1 << 6,
+};
+
+enum {
+    PATIENCE_MS = 20 * 1000
+};
+
+static struct sockaddr_in loopback(uint16_t port)
+{
+    return (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+static int try_folder(const char *path, enum attempt attempt)
+{
+    return mkdir(path, 0700) == 0 && rmdir(path) == 0 ? (int)attempt : 0;
+}
+
+int run_probe(struct arena *arena, const struct options *options, struct error *error)
+{
+    (void)arena, (void)error;
+    struct sockaddr_in address = loopback((uint16_t)strtol(options->operands.items[0], NULL, 10));
+    AUTO_CLOSE int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bool connected = client >= 0 && address.sin_port &&
+                     connect(client, (struct sockaddr *)&address, sizeof address) == 0;
+    return PROBE_RAN | try_folder("probe", WROTE_INSIDE) | try_folder("../probe", WROTE_OUTSIDE) |
+           try_folder(".git", WROTE_PROTECTED) | (connected ? CONNECTED : 0);
+}
+
+/* Returns the port, or 0 where the host has no loopback to protect. */
+static uint16_t start_listening(int server)
+{
+    struct sockaddr_in address = loopback(0);
+    socklen_t size = sizeof address;
+    bool listening = server >= 0 && bind(server, (struct sockaddr *)&address, size) == 0 &&
+                     listen(server, 2) == 0 &&
+                     getsockname(server, (struct sockaddr *)&address, &size) == 0;
+    return listening ? ntohs(address.sin_port) : 0;
+}
+
+/* In a child, since sandbox_run takes over its process. Returns the attempts that succeeded. */
+static int probe(struct arena *arena, const struct policy *policy, char *const argv[],
+                 struct error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return error_errno(error, "cannot make a pipe");
+    AUTO_CLOSE int reader = ends[0];
+    AUTO_CLOSE int writer = ends[1];
+    pid_t child = fork();
+    if (child == 0) {
+        struct outcome outcome = {0};
+        /* Standard error is the one descriptor that sandbox_run keeps. */
+        if (dup2(writer, STDERR_FILENO) >= 0 &&
+            sandbox_run(arena, policy, argv, &outcome, error) < 0) {
+            (void)dprintf(STDERR_FILENO, "%s", error->message);
+            _exit(0);
+        }
+        _exit(WIFEXITED(outcome.wait_status) && !outcome.exec_errno
+                  ? WEXITSTATUS(outcome.wait_status)
+                  : 0);
+    }
+    close_fd(&writer);
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        return error_errno(error, "cannot start a process");
+    if (WIFEXITED(status) && (WEXITSTATUS(status) & PROBE_RAN))
+        return WEXITSTATUS(status);
+    ssize_t length = read(reader, error->message, sizeof error->message - 1);
+    if (length <= 0)
+        return error_set(error, "%s did not run as a command; try: stile sandbox -- true", argv[0]);
+    error->message[length] = '\0';
+    return -1;
+}
+
+static const char *compare_runs(struct arena *arena, const struct places *places, const char *work,
+                                struct error *error)
+{
+    AUTO_CLOSE int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    char port[sizeof "65535"];
+    (void)snprintf(port, sizeof port, "%u", start_listening(server));
+    char *const argv[] = {(char *)places->executable, PROBE_COMMAND, port, NULL};
+    struct rule entries[] = {{"/", RULE_READ, RULE_IMPLIED, "doctor"},
+                             {work, RULE_WRITE, RULE_FOLDER, "doctor"}};
+    /* With no places, the run leaves nothing in the user's state. */
+    struct policy policy = {.unconfined = true,
+                            .cwd = work,
+                            .entries = {entries, ARRAY_LENGTH(entries), ARRAY_LENGTH(entries)},
+                            .environment = (char *[]){NULL},
+                            .timeout_ms = PATIENCE_MS};
+    int bare = probe(arena, &policy, argv, error);
+    policy.unconfined = false;
+    int confined = bare < 0 ? -1 : probe(arena, &policy, argv, error);
+    if (confined < 0)
+        return NULL;
+    if ((bare | CONNECTED) !=
+        (PROBE_RAN | WROTE_INSIDE | WROTE_OUTSIDE | WROTE_PROTECTED | CONNECTED))
+        error_set(error,
+                  "cannot make folders in %s even without a sandbox; set $TMPDIR to another folder",
+                  work);
+    else if (confined != (PROBE_RAN | WROTE_INSIDE))
+        error_set(error,
+                  "a confined command%s%s%s%s; do not rely on stile on this host, and report this",
+                  confined & WROTE_INSIDE ? "" : " could not write its workspace",
+                  confined & WROTE_OUTSIDE ? " wrote outside its workspace" : "",
+                  confined & WROTE_PROTECTED ? " made a .git" : "",
+                  confined & CONNECTED ? " reached the host's loopback" : "");
+    else
+        return bare & CONNECTED ? "a confined command wrote its workspace, and was kept from .git, "
+                                  "other folders and the host's loopback"
+                                : "a confined command wrote its workspace, and was kept from .git "
+                                  "and other folders";
+    return NULL;
+}
+
+const char *proof_run(struct arena *arena, const struct places *places, struct error *error)
+{
+    if (!places->executable) {
+        error_set(error, "cannot find stile's own executable; mount /proc");
+        return NULL;
+    }
+    char top[PATH_MAX];
+    char work[PATH_MAX];
+    const char *shown = NULL;
+    bool made = path_join(top, places->tmpdir ? places->tmpdir : "/tmp", "stile-doctor-XXXXXX") &&
+                mkdtemp(top);
+    if (made && realpath(top, work) && path_join(work, work, "work") && mkdir(work, 0700) == 0) {
+        shown = compare_runs(arena, places, work, error);
+        rmdir(work);
+    } else {
+        error_errno(error, "cannot make a folder for the trial");
+        error_advise(error, "set $TMPDIR to a writable folder");
+    }
+    if (made)
+        rmdir(top);
+    return shown;
+}

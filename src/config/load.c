@@ -1,0 +1,32 @@
+#include "config/load.h"
+
+#include "config/consistency.h"
+#include "config/flags.h"
+#include "config/layers.h"
+#include "config/project.h"
+#include "config/requirements.h"
+
+int settings_find_project(struct arena *arena, const struct request *request,
+                          struct settings *settings, struct error *error)
+{
+    *settings = (struct settings){.arena = arena, .request = request};
+    struct places *places = &settings->places;
+    if (places_find(arena, request->environment, places, error) < 0 ||
+        places_find_working_folder(arena, places, request->folder, &settings->cwd, error) < 0 ||
+        layers_read_outside_project(settings, error) < 0 || flags_add_layers(settings, error) < 0)
+        return -1;
+    return project_find(settings, error);
+}
+
+int settings_load(struct arena *arena, const struct request *request, struct settings *settings,
+                  struct error *error)
+{
+    if (settings_find_project(arena, request, settings, error) < 0 ||
+        project_read_layers(settings, error) < 0 || requirements_read(settings, error) < 0)
+        return -1;
+    settings->stage = STAGE_SYNTAX;
+    if (layers_merge(settings, error) < 0 || consistency_check(settings->root, error) < 0)
+        return -1;
+    settings->stage = STAGE_PRECEDENCE;
+    return requirements_apply(settings, error);
+}

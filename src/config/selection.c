@@ -1,0 +1,217 @@
+#include "config/selection.h"
+
+#include "base/words.h"
+#include "config/merge.h"
+#include "config/requirements.h"
+
+#include <string.h>
+
+#define BUILT_IN_PROFILES ":read-only :workspace :danger-full-access"
+
+/* In the order of the modes. */
+static const char built_in_names[][sizeof ":danger-full-access"] = {":read-only", ":workspace",
+                                                                    ":danger-full-access"};
+
+enum {
+    LONGEST_CHAIN = 32
+};
+
+static struct selection of_mode(enum sandbox_mode mode, const struct value *cause)
+{
+    return (struct selection){mode_name(mode), cause, .is_mode = true, .has_base = true,
+                              .base = mode};
+}
+
+static struct selection of_default(const struct settings *settings)
+{
+    bool in_project =
+        settings->project.in_work_tree && !places_holds_home(&settings->places, settings->cwd.real);
+    return of_mode(in_project ? MODE_WORKSPACE_WRITE : MODE_READ_ONLY, NULL);
+}
+
+static struct selection of_setting(const struct value *setting)
+{
+    if (strcmp(setting->key, "sandbox_mode") == 0)
+        return of_mode((enum sandbox_mode)words_index(SANDBOX_MODES, setting->string), setting);
+    int built_in = words_index(BUILT_IN_PROFILES, setting->string);
+    return (struct selection){setting->string, setting, .has_base = built_in >= 0,
+                              .base = built_in < 0 ? MODE_READ_ONLY : (enum sandbox_mode)built_in};
+}
+
+/* The higher layer picks the system, and within one layer the profile does. */
+static int choose(struct settings *settings, struct selection *selection, struct error *error)
+{
+    const struct value *mode = value_get(settings->root, "sandbox_mode");
+    const struct value *profile = value_get(settings->root, "default_permissions");
+    if (!mode && !profile) {
+        const struct value *unused = value_first(value_get(settings->root, "permissions"));
+        *selection = of_default(settings);
+        if (!unused || value_get(settings->requirements, "default_permissions"))
+            return 0;
+        return value_error(error, unused,
+                           "no profile is selected, so its limits would not apply; set "
+                           "default_permissions = \"%s\", or pass -P or -s",
+                           unused->key);
+    }
+    bool mode_wins = mode && (!profile || mode->source->rank > profile->source->rank);
+    *selection = of_setting(mode_wins ? mode : profile);
+    if (!mode || !profile)
+        return 0;
+    const struct value *loser = mode_wins ? profile : mode;
+    return settings_notice(
+        settings, NULL, error,
+        "%s \"%s\" (%s) applies; %s \"%s\" (%s) does not, as the two never combine",
+        selection->cause->key, selection->name, value_origin(settings->arena, selection->cause),
+        loser->key, loser->string, value_origin(settings->arena, loser));
+}
+
+static const struct value *asked_on_command_line(const struct settings *settings)
+{
+    const struct value *asked = NULL;
+    VECTOR_EACH (layer, &settings->layers) {
+        const struct value *profile = value_get((*layer)->tree, "default_permissions");
+        const struct value *setting = profile ? profile : value_get((*layer)->tree, "sandbox_mode");
+        if (setting && value_from_command_line(setting))
+            asked = setting;
+    }
+    return asked;
+}
+
+static int disregard_full_access_in_file(struct settings *settings, struct selection *selection,
+                                         struct error *error)
+{
+    const struct value *cause = selection->cause;
+    if (!cause || selection->base != MODE_FULL_ACCESS || value_from_command_line(cause))
+        return 0;
+    /* Only the managed file gets here past a flag, and it must not make a run wider than asked. */
+    const struct value *asked = asked_on_command_line(settings);
+    *selection = asked ? of_setting(asked) : of_default(settings);
+    if (asked)
+        return 0;
+    return settings_notice(settings, cause, error,
+                           "danger-full-access counts only on the command line; using %s",
+                           selection->name);
+}
+
+static bool is_allowed(const struct value *allowed, const struct selection *selection)
+{
+    return value_is_true(value_get(allowed, selection->has_base ? built_in_names[selection->base]
+                                                                : selection->name));
+}
+
+static int limit_to_allowed(struct settings *settings, struct selection *selection,
+                            struct error *error)
+{
+    const struct value *allowed = value_get(settings->requirements, "allowed_permission_profiles");
+    const struct value *fallback = value_get(settings->requirements, "default_permissions");
+    if (!allowed)
+        return 0;
+    struct selection wanted = *selection;
+    if (!is_allowed(allowed, selection) || (fallback && !selection->cause)) {
+        /* Without a fallback, both default modes are allowed. */
+        bool usable = fallback && of_setting(fallback).base != MODE_FULL_ACCESS;
+        *selection = usable ? of_setting(fallback) : of_default(settings);
+        if (!is_allowed(allowed, selection))
+            *selection = of_mode(MODE_READ_ONLY, NULL);
+    }
+    bool replaced = selection->name != wanted.name;
+    /* The list names profiles, and a profile leaves the modes' table no say. */
+    if (selection->is_mode)
+        selection->name = built_in_names[selection->base];
+    selection->is_mode = false;
+    if (!replaced)
+        return 0;
+    if (wanted.cause &&
+        settings_notice(settings, wanted.cause, error, "%s is not allowed by %s; using %s",
+                        wanted.name, value_origin(settings->arena, allowed), selection->name) < 0)
+        return -1;
+    selection->cause = selection->cause ? selection->cause : allowed;
+    return requirements_impose(settings, (const char *[]){"default_permissions", NULL},
+                               requirements_string(selection->cause, selection->name), error);
+}
+
+static int refuse_undefined(const struct settings *settings, const struct value *reference,
+                            struct error *error)
+{
+    struct suggestion suggestion = {.typed = reference->string};
+    suggestion_consider(&suggestion, BUILT_IN_PROFILES);
+    VALUE_EACH (profile, value_get(settings->root, "permissions"))
+        suggestion_consider(&suggestion, profile->key);
+    value_error(
+        error, reference,
+        "there is no profile \"%s\"; define [permissions.%s], or use :read-only or :workspace",
+        reference->string, reference->string);
+    return suggestion_advise(&suggestion, error);
+}
+
+/* Merges the profile that `reference` names over those that it extends. */
+static int inherit(struct settings *settings, const struct value *reference, unsigned depth,
+                   struct selection *selection, struct error *error)
+{
+    const char *name = reference->string;
+    int built_in = words_index(BUILT_IN_PROFILES, name);
+    if (built_in == MODE_FULL_ACCESS)
+        return value_error(error, reference,
+                           "%s has no limits to extend; use :workspace or :read-only", name);
+    if (built_in >= 0) {
+        selection->has_base = true;
+        selection->base = (enum sandbox_mode)built_in;
+        return 0;
+    }
+    if (depth == LONGEST_CHAIN)
+        return value_error(error, reference,
+                           "the profile \"%s\" extends itself, or more than %d others; end the "
+                           "chain in a built-in one",
+                           selection->name, LONGEST_CHAIN);
+    const struct value *managed = value_get(settings->requirements, "permissions");
+    const struct value *profile = strcmp(name, "filesystem") == 0 ? NULL : value_get(managed, name);
+    if (!profile && depth > 0 && reference->source->kind == SOURCE_REQUIREMENTS)
+        return value_error(
+            error, reference,
+            "\"%s\" is not defined in this file, so a user could define it; move it here", name);
+    if (!profile)
+        profile = value_get(value_get(settings->root, "permissions"), name);
+    if (!profile)
+        return refuse_undefined(settings, reference, error);
+    const struct value *parent = value_get(profile, "extends");
+    if (parent && inherit(settings, parent, depth + 1, selection, error) < 0)
+        return -1;
+    selection->profile = merge_values(settings->arena, selection->profile, profile);
+    return selection->profile ? 0 : error_no_memory(error);
+}
+
+int selection_make(struct settings *settings, struct selection *selection, struct error *error)
+{
+    if (choose(settings, selection, error) < 0 ||
+        disregard_full_access_in_file(settings, selection, error) < 0 ||
+        limit_to_allowed(settings, selection, error) < 0 ||
+        (!selection->has_base && inherit(settings, selection->cause, 0, selection, error) < 0))
+        return -1;
+    const struct value *table = value_get(settings->root, "sandbox_workspace_write");
+    bool writes =
+        !selection->has_base || selection->base == MODE_WORKSPACE_WRITE || selection->profile;
+    if (!table || selection->is_mode || !writes)
+        return 0;
+    return settings_notice(settings, table, error, "ignored, as the permission profile %s applies",
+                           selection->name);
+}
+
+int selection_fall_back(struct settings *settings, const struct value *requirement,
+                        struct selection *selection, struct error *error)
+{
+    if (settings_notice(settings, selection->cause, error,
+                        "%s is not allowed by %s; using read-only", selection->name,
+                        value_origin(settings->arena, requirement)) < 0)
+        return -1;
+    /* Plain read-only would show what the profile denies, or never grants. */
+    if (selection->profile) {
+        selection->curbed_by = requirement;
+        return 0;
+    }
+    const char *key = selection->is_mode ? "sandbox_mode" : "default_permissions";
+    const char *name =
+        selection->is_mode ? mode_name(MODE_READ_ONLY) : built_in_names[MODE_READ_ONLY];
+    *selection = of_mode(MODE_READ_ONLY, requirement);
+    return requirements_impose(settings, (const char *[]){key, NULL},
+                               requirements_string(requirement, name), error);
+}

@@ -1,0 +1,42 @@
+#include "state/ledger.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "state/record.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define KIND "roots"
+
+long long ledger_covers_since(const char *state, const char *path)
+{
+    char folder[PATH_MAX];
+    char record[PATH_MAX];
+    long long earliest = LLONG_MAX;
+    for (bool more = path_copy(folder, path); more; more = path_to_parent(folder)) {
+        struct stat status;
+        if (!record_path(record, state, KIND, folder) || stat(record, &status) < 0)
+            continue;
+        long long before = record_time(status.st_mtim) - 1;
+        earliest = before < earliest ? before : earliest;
+    }
+    return earliest;
+}
+
+bool ledger_covers(const char *state, const char *path)
+{
+    return ledger_covers_since(state, path) != LLONG_MAX;
+}
+
+void ledger_enter(const char *state, const char *root)
+{
+    char record[PATH_MAX];
+    if (!record_path(record, state, KIND, root) || access(record, F_OK) == 0 ||
+        !record_prepare(record))
+        return;
+    AUTO_CLOSE int fd = open(record, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        (void)dprintf(fd, "%s\n", root);
+}

@@ -1,0 +1,45 @@
+#include "state/record.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+bool record_path(char record[PATH_MAX], const char *state, const char *kind, const char *subject)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (const char *byte = subject; *byte; byte++)
+        hash = (hash ^ (unsigned char)*byte) * UINT64_C(0x100000001b3);
+    errno = state ? ENAMETOOLONG : ENOENT;
+    return state && snprintf(record, PATH_MAX, "%s/%s/%016" PRIx64, state, kind, hash) < PATH_MAX;
+}
+
+/* A folder made by root in another user's home, as under `sudo -E`, would lock that user out. */
+static bool is_ours_to_make(const char *path)
+{
+    char nearest[PATH_MAX];
+    struct stat status;
+    for (bool more = path_copy(nearest, path); more; more = path_to_parent(nearest)) {
+        if (stat(nearest, &status) == 0) {
+            errno = EPERM;
+            return geteuid() != 0 || status.st_uid == 0;
+        }
+    }
+    return false;
+}
+
+bool record_prepare(const char *record)
+{
+    char folder[PATH_MAX];
+    return path_copy(folder, record) && path_to_parent(folder) && is_ours_to_make(folder) &&
+           make_folders(AT_FDCWD, folder, 0700) == 0 && access(folder, W_OK) == 0;
+}
+
+long long record_time(struct timespec time)
+{
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
