@@ -14,6 +14,7 @@ foreach(source IN LISTS unit_sources)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120)
 endforeach()
+target_compile_definitions(test_reference PRIVATE DOCS_FOLDER="${PROJECT_SOURCE_DIR}/docs")
 
 # These run inside the sandbox, where a sanitizer's own system calls would blur what they show.
 file(GLOB blackbox_sources CONFIGURE_DEPENDS blackbox/*.c)
