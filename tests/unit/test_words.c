@@ -37,12 +37,22 @@ DEFINE_TEST(the_closest_word_is_suggested_if_it_is_close)
     assert_string_equal(meant_by(TEXT("%500s", "timeout")), "");
 }
 
+DEFINE_TEST(a_pattern_covers_the_whole_word_in_any_case)
+{
+    assert_true(word_matches("a*b?D*", "AbxBcd"));
+    assert_true(word_matches("**", ""));
+    assert_false(word_matches("a*b", "abc"));
+    assert_false(word_matches("a?", "a"));
+    assert_false(word_matches("[a]", "a"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(only_whole_words_are_found),
         TEST(a_list_reads_as_prose_and_fits_its_buffer),
         TEST(the_closest_word_is_suggested_if_it_is_close),
+        TEST(a_pattern_covers_the_whole_word_in_any_case),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

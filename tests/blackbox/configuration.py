@@ -1,0 +1,74 @@
+"""Ways to lay out configuration files, and to ask stile what it makes of them."""
+
+import json
+import shlex
+
+from harness import OK, STILE, output, put
+
+# stile has no switch that moves /etc/codex, since that would lift the requirements. So the
+# test's own folder is laid over /etc in a mount namespace, and the caller's identity restored.
+WITH_OWN_ETC = """\
+#!/bin/sh
+mount='mount -t overlay overlay -o "ro,lowerdir=$0:/etc" /etc && exec "$@"'
+[ "$(id -u)" = 0 ] && exec unshare -m sh -c "$mount" {etc} {stile} "$@"
+exec unshare -rm sh -c "$mount" {etc} unshare --map-user="$(id -u)" --map-group="$(id -g)" \\
+    {stile} "$@"
+"""
+
+
+def user_file(box, text, name="config.toml"):
+    return put(box.home / ".codex" / name, text)
+
+
+def project_file(folder, text, name="config.toml"):
+    return put(folder / ".codex" / name, text)
+
+
+def system_file(box, name, text):
+    etc = box.root / "etc"
+    put(etc / "codex" / name, text)
+    script = WITH_OWN_ETC.format(etc=shlex.quote(str(etc)), stile=shlex.quote(str(STILE)))
+    box.stile = put(box.root / "stile-with-own-etc", script)
+    box.stile.chmod(0o755)
+
+
+def trusting(folder, level="trusted"):
+    return f'[projects."{folder}"]\ntrust_level = "{level}"\n'
+
+
+def sets(**variables):
+    lines = "".join(f'{name} = "{value}"\n' for name, value in variables.items())
+    return f"[shell_environment_policy.set]\n{lines}"
+
+
+def profile(filesystem, extends=":workspace", more=""):
+    base = f'extends = "{extends}"\n' if extends else ""
+    return (
+        f'default_permissions = "p"\n[permissions.p]\n{base}{more}\n'
+        f"[permissions.p.filesystem]\n{filesystem}\n"
+    )
+
+
+def variables(box, *flags, **options):
+    text = output(box.run(["/usr/bin/env", "-0"], *flags, **options))
+    return dict(entry.split("=", 1) for entry in text.split("\0") if entry)
+
+
+def explain(box, *arguments, **options):
+    return json.loads(output(box.cli("config", "explain", "--json", *arguments, **options)))
+
+
+def effective(box, key, *flags, **options):
+    (entry,) = explain(box, key, *flags, **options)["values"]
+    return entry["value"]
+
+
+def notices(box, *flags, **options):
+    result = box.run(["true"], *flags, **options)
+    output(result)
+    return result.stderr
+
+
+def can_read(box, path, *flags, **options):
+    outcome, text = box.ask(f"open({str(path)!r}).read()", *flags, **options)
+    return outcome == OK and text == path.read_text()
