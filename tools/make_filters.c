@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/btrfs.h>
 #include <linux/kd.h>
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -74,6 +75,13 @@ static const struct filter_rule {
     {"ioctl", REFUSE(EPERM), {INT_IS(1, TIOCSETD)}},
     {"ioctl", REFUSE(EPERM), {INT_IS(1, KDSKBENT)}},
     {"ioctl", REFUSE(EPERM), {INT_IS(1, KDSKBSENT)}},
+
+    /* A subvolume is a folder that neither Landlock nor the broker sees being made, and a snapshot
+     * has no covers. */
+    {"ioctl", REFUSE(EPERM), {INT_IS(1, BTRFS_IOC_SUBVOL_CREATE)}},
+    {"ioctl", REFUSE(EPERM), {INT_IS(1, BTRFS_IOC_SUBVOL_CREATE_V2)}},
+    {"ioctl", REFUSE(EPERM), {INT_IS(1, BTRFS_IOC_SNAP_CREATE)}},
+    {"ioctl", REFUSE(EPERM), {INT_IS(1, BTRFS_IOC_SNAP_CREATE_V2)}},
 
     {"mkdir", TRAP(TRAP_NAMES), {}},
     {"mkdirat", TRAP(TRAP_NAMES), {}},

@@ -115,7 +115,9 @@ int make_folders(int folder, const char *path, mode_t mode)
         end = strchrnul(end + 1, '/');
         char separator = *end;
         *end = '\0';
-        if (mkdirat(folder, partial, mode) < 0 && errno != EEXIST)
+        /* Whatever the umask, or its owner could be locked out of it. */
+        if (mkdirat(folder, partial, mode) < 0 ? errno != EEXIST
+                                               : fchmodat(folder, partial, mode, 0) < 0)
             return -1;
         *end = separator;
     }

@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* How many symlinks the kernel follows for one path. */
+enum {
+    LINK_LIMIT = 40
+};
+
 /* Whether canonical `path` is `folder` or lies below it. */
 bool path_within(const char *path, const char *folder);
 

@@ -31,21 +31,27 @@ bool git_read_pointer(const char *file, const char *prefix, char target[PATH_MAX
     return found;
 }
 
-static bool is_work_tree(const char *folder)
+bool git_is_work_tree(const char *folder)
 {
     char path[PATH_MAX];
     char target[PATH_MAX];
     struct stat status;
-    bool marked = (path_join(path, folder, ".git/HEAD") && lstat(path, &status) == 0) ||
-                  (path_join(path, folder, ".git") && git_read_pointer(path, "gitdir: ", target));
-    /* Any earlier command could have left a .git in /tmp, to change the default mode. */
-    return marked && stat(folder, &status) == 0 && !(status.st_mode & S_ISVTX);
+    return (path_join(path, folder, ".git/HEAD") && lstat(path, &status) == 0) ||
+           (path_join(path, folder, ".git") && git_read_pointer(path, "gitdir: ", target));
+}
+
+/* Any earlier command could have left a .git in /tmp, to change the default mode. */
+static bool is_shared(const char *folder)
+{
+    struct stat status;
+    return stat(folder, &status) < 0 ||
+           (status.st_mode & (S_ISVTX | S_IWOTH)) == (S_ISVTX | S_IWOTH);
 }
 
 bool git_find_work_tree(const char *folder, char top[PATH_MAX])
 {
     for (bool more = path_copy(top, folder); more; more = path_to_parent(top)) {
-        if (is_work_tree(top))
+        if (git_is_work_tree(top) && !is_shared(top))
             return true;
         if (strcmp(path_name(top), ".git") == 0)
             break;

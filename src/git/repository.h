@@ -7,6 +7,9 @@
  * if the folder is inside a .git. A .git in a shared folder such as /tmp does not count. */
 bool git_find_work_tree(const char *folder, char top[PATH_MAX]);
 
+/* Whether `folder` has a .git that git would accept. */
+bool git_is_work_tree(const char *folder);
+
 /* Reads a file that holds `prefix` and a path (.git with "gitdir: ", commondir or gitdir with ""),
  * and joins that path to the file's folder. False if it is no such file. */
 bool git_read_pointer(const char *file, const char *prefix, char target[PATH_MAX]);

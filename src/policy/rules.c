@@ -11,7 +11,7 @@ static size_t lower_bound(const rule_set *rules, const char *path, enum rule_kin
     size_t high = rules->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        int order = strcmp(rules->items[middle].path, path);
+        int order = path_compare(rules->items[middle].path, path);
         if (order < 0 || (order == 0 && rules->items[middle].kind < kind))
             low = middle + 1;
         else

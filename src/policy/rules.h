@@ -49,7 +49,7 @@ struct rule {
     const char *origin; /* for messages: "--add-dir", "core.hooksPath", a file and line */
 };
 
-/* Kept in the order of strcmp, then of kind. Zero-initialised, it denies everything. */
+/* Kept in the order of path_compare, then of kind. Zero-initialised, it denies everything. */
 typedef VECTOR(struct rule) rule_set;
 
 struct decision {

@@ -30,19 +30,21 @@ const struct secret secrets[] = {
     IN_CONFIG("sops/age"),
     IN_CONFIG("op"),
     IN_HOME(".vault-token"),
-    IN_HOME(".Xauthority"),
+    {".Xauthority", "XAUTHORITY", ""},
     /* Clouds and clusters */
     IN_HOME(".aws"),
     {".aws/credentials", "AWS_SHARED_CREDENTIALS_FILE", ""},
     {".azure", "AZURE_CONFIG_DIR", ""},
     {".config/gcloud", "CLOUDSDK_CONFIG", ""},
+    {".config/gcloud/application_default_credentials.json", "GOOGLE_APPLICATION_CREDENTIALS", ""},
     IN_CONFIG("doctl"),
     IN_CONFIG("rclone"),
     IN_HOME(".oci"),
     IN_HOME(".s3cfg"),
-    IN_HOME(".kube"),
+    {".kube", "KUBECONFIG", ""},
     {".docker/config.json", "DOCKER_CONFIG", "config.json"},
     IN_CONFIG("containers/auth.json"),
+    {".config/containers/auth.json", "XDG_RUNTIME_DIR", "containers/auth.json"},
     IN_HOME(".terraform.d/credentials.tfrc.json"),
     /* Forges and package registries */
     IN_HOME(".git-credentials"),
@@ -51,7 +53,7 @@ const struct secret secrets[] = {
     IN_CONFIG("gh"),
     IN_CONFIG("hub"),
     IN_CONFIG("glab-cli"),
-    IN_HOME(".npmrc"),
+    {".npmrc", "NPM_CONFIG_USERCONFIG", ""},
     IN_HOME(".pypirc"),
     IN_HOME(".gem/credentials"),
     {".cargo/credentials", "CARGO_HOME", "credentials"},
@@ -71,6 +73,7 @@ const struct secret secrets[] = {
     IN_CONFIG("github-copilot"),
     /* Browsers' cookies and saved passwords */
     IN_HOME(".mozilla"),
+    IN_HOME("snap/firefox/common/.mozilla"),
     IN_CONFIG("google-chrome"),
     IN_CONFIG("chromium"),
     IN_CONFIG("microsoft-edge"),
@@ -80,7 +83,7 @@ const struct secret secrets[] = {
 const size_t secret_count = ARRAY_LENGTH(secrets);
 
 static const char *const public_ssh_files[] = {
-    "config", "config.d", "known_hosts", "allowed_signers", "*.pub",
+    "config", "config.d", "conf.d", "known_hosts", "allowed_signers", "*.pub",
 };
 
 bool secret_shows(const struct secret *secret, const char *name)

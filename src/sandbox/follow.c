@@ -8,10 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    LINK_LIMIT = 40
-}; /* the kernel's */
-
 /* Fills in all of `node` but its path. Returns 0 or an errno. */
 static int look_at(const char *path, struct node *node)
 {
@@ -42,7 +38,8 @@ static int look_in_passing(struct follower *follower, const char *path, struct n
 
 /* A command could give itself access to a locked folder of the user's own, and find something
  * there that has no cover. */
-static int check_dead_end(const char *path, int cause, struct error *error)
+static int check_dead_end(const struct follower *follower, const char *path, int cause,
+                          struct error *error)
 {
     if (cause == ENOENT || cause == ENOTDIR)
         return 0;
@@ -52,6 +49,8 @@ static int check_dead_end(const char *path, int cause, struct error *error)
     path_to_parent(folder);
     bool locked = cause == EACCES || cause == EPERM;
     if (locked && stat(folder, &status) == 0 && status.st_uid != geteuid())
+        return 0;
+    if (locked && follower->rules && rules_decide(follower->rules, folder).access != ACCESS_WRITE)
         return 0;
     errno = cause;
     error_errno(error, "can't look into %s", folder);
@@ -115,7 +114,7 @@ int follow_path(struct follower *follower, const char *path, struct trail *trail
             continue;
         trail->cause = *walk.rest ? look_in_passing(follower, walk.reached, &trail->end)
                                   : look_at(walk.reached, &trail->end);
-        if (trail->cause && check_dead_end(walk.reached, trail->cause, error) < 0)
+        if (trail->cause && check_dead_end(follower, walk.reached, trail->cause, error) < 0)
             return -1;
         looked = !S_ISLNK(trail->end.type);
         if (!looked && trail->links.count == LINK_LIMIT)

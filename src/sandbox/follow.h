@@ -8,9 +8,10 @@ enum {
     FOLLOW_MEMORY = 24
 };
 
-/* Remembers the folders that it has passed. Set `arena` and zero the rest. */
+/* Remembers the folders that it has passed. Set `arena`, perhaps `rules`, and zero the rest. */
 struct follower {
     struct arena *arena;
+    const rule_set *rules; /* tell which locked folders a command could unlock; NULL for all */
     struct node passed[FOLLOW_MEMORY];
     size_t passed_count;
 };

@@ -1,6 +1,7 @@
 #include "sandbox/resolve.h"
 
 #include "base/path.h"
+#include "policy/environment.h"
 #include "policy/names.h"
 #include "sandbox/glob.h"
 #include "sandbox/resolver.h"
@@ -60,7 +61,7 @@ static int deny(struct resolver *resolver, const struct rule *entry)
 
 static bool is_kernel_interface(const char *path)
 {
-    return path_within(path, "/proc") ||
+    return path_within(path, "/proc") || path_within(path, "/sys") ||
            (path_within(path, "/dev") && !path_within(path, POLICY_SCRATCH));
 }
 
@@ -84,10 +85,10 @@ static int follow_opening(struct resolver *resolver, struct opening *opening)
         return 1;
     if (entry->flags & RULE_TEMPORARY)
         return 0;
-    return error_set(resolver->error,
-                     "%s: %s can't be a writable root, as the command has a /dev "
-                     "and a /proc of its own; name an ordinary folder",
-                     entry->origin, end->path);
+    return error_set(
+        resolver->error,
+        "%s: %s belongs to the kernel, and can't be a writable root; name an ordinary folder",
+        entry->origin, end->path);
 }
 
 static bool could_be_planted(const struct resolver *resolver, const opening_list *openings,
@@ -105,13 +106,35 @@ static bool could_be_planted(const struct resolver *resolver, const opening_list
     return path_within(folder, "/tmp") || ledger_covers(resolver->policy->places.state, folder);
 }
 
+/* Whether the link stays inside a root of an earlier run, and clear of its protected names. */
+static bool stays_inside(const struct resolver *resolver, const char *link, const char *end)
+{
+    char common[PATH_MAX];
+    char name[NAME_MAX + 1];
+    path_copy(common, link);
+    while (!path_within(end, common))
+        path_to_parent(common);
+    for (const char *rest = path_below(end, common); path_next(&rest, name);)
+        for (const char *const *protected = protected_names; *protected; protected ++)
+            if (names_alike(name, *protected))
+                return false;
+    return ledger_covers(resolver->policy->places.state, common);
+}
+
 static int open_up(struct resolver *resolver, const opening_list *openings, struct opening *opening)
 {
-    VECTOR_EACH (link, &opening->trail.links)
-        if (!opening->suspect && could_be_planted(resolver, openings, link->path))
+    struct rule modest = *opening->entry;
+    bool contained = modest.kind == RULE_WRITE;
+    VECTOR_EACH (link, &opening->trail.links) {
+        if (could_be_planted(resolver, openings, link->path)) {
             opening->suspect = link->path;
+            contained &= stays_inside(resolver, link->path, opening->trail.end.path);
+        }
+    }
+    /* Whoever made such a link could write there already, as long as no limit is lifted. */
+    modest.flags |= RULE_TEMPORARY;
     if (opening->suspect)
-        return 0;
+        return contained ? resolver_add(resolver, &opening->trail.end, modest) : 0;
     /* A symlink in a hidden folder is itself hidden. */
     VECTOR_EACH (link, &opening->trail.links)
         if (opening->entry->kind == RULE_SHOW && resolver_add(resolver, link, *opening->entry) < 0)
@@ -123,8 +146,7 @@ static int add_entries(struct resolver *resolver, opening_list *openings)
 {
     VECTOR_EACH (entry, &resolver->policy->entries) {
         struct opening opening = {.entry = entry};
-        int result =
-            entry->kind == RULE_DENY ? deny(resolver, entry) : follow_opening(resolver, &opening);
+        int result = entry->kind == RULE_DENY ? 0 : follow_opening(resolver, &opening);
         if (result < 0)
             return -1;
         if (result > 0 && !VECTOR_PUSH(resolver->arena, openings, opening))
@@ -133,10 +155,13 @@ static int add_entries(struct resolver *resolver, opening_list *openings)
     VECTOR_EACH (opening, openings)
         if (open_up(resolver, openings, opening) < 0)
             return -1;
+    VECTOR_EACH (entry, &resolver->policy->entries)
+        if (entry->kind == RULE_DENY && deny(resolver, entry) < 0)
+            return -1;
     return 0;
 }
 
-/* A suspect entry has no rule. It does no harm if the other rules allow what it asks for. */
+/* A suspect entry does no harm if the rules allow what it asks for without trusting it. */
 static int check_suspects(const struct resolver *resolver, const opening_list *openings)
 {
     VECTOR_EACH (opening, openings) {
@@ -169,6 +194,30 @@ static int protect_stile(struct resolver *resolver)
     return resolver_protect(resolver, "/", places->executable, 0, 0, "stile's own executable");
 }
 
+/* In a writable folder a command could put a socket of its own in their place, and listen in. */
+static int protect_session_sockets(struct resolver *resolver)
+{
+    static const char *const variables[] = {"SSH_AUTH_SOCK", "TMUX"};
+    ARRAY_EACH (variable, variables) {
+        const char *value = environment_get(resolver->policy->places.environment, *variable);
+        const char *path = value && value[0] == '/'
+                               ? arena_strndup(resolver->arena, value, strcspn(value, ","))
+                               : NULL;
+        if (path && access(path, F_OK) == 0 &&
+            resolver_protect(resolver, "/", path, RULE_INERT_AS_FILE, 0, *variable) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Through /sys, a root of "/" would reach the host's devices and processes. */
+static int protect_kernel(struct resolver *resolver)
+{
+    if (resolver_access(resolver, "/sys") != ACCESS_WRITE)
+        return 0;
+    return resolver_protect(resolver, "/", "sys", RULE_INERT_AS_FILE, 0, "the kernel's own files");
+}
+
 static int protect_roots(struct resolver *resolver, const opening_list *openings)
 {
     string_list roots = {0};
@@ -190,7 +239,10 @@ static int protect_roots(struct resolver *resolver, const opening_list *openings
     }
     if (!writes)
         return 0;
-    return protect_repositories(resolver, &roots) < 0 ? -1 : protect_stile(resolver);
+    if (protect_repositories(resolver, &roots) < 0 || protect_session_sockets(resolver) < 0 ||
+        protect_kernel(resolver) < 0)
+        return -1;
+    return protect_stile(resolver);
 }
 
 static int list_ledger_roots(struct resolver *resolver, const opening_list *openings)
@@ -270,7 +322,8 @@ int resolve_policy(struct arena *arena, const struct policy *policy, struct reso
                    struct error *error)
 {
     *resolved = (struct resolved){.network = policy->network};
-    struct resolver resolver = {arena, policy, resolved, error, {.arena = arena}};
+    struct resolver resolver = {
+        arena, policy, resolved, error, {.arena = arena, .rules = &resolved->rules}};
     opening_list openings = {0};
     if (add_entries(&resolver, &openings) < 0 || protect_roots(&resolver, &openings) < 0 ||
         hide_secrets(&resolver) < 0 || check_suspects(&resolver, &openings) < 0 ||

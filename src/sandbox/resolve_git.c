@@ -121,18 +121,30 @@ static int read_settings(struct settings *settings, const char *folder, const ch
     return result;
 }
 
+/* A command that could change one of these could drop a path from the next run's protection. */
+static int read_shared_file(struct settings *settings, const char *folder, const char *name)
+{
+    unsigned before = settings->files_read;
+    if (!folder || folder[0] != '/' || !name)
+        return 0;
+    if (read_settings(settings, folder, name) < 0)
+        return -1;
+    return settings->files_read == before
+               ? 0
+               : resolver_protect(settings->resolver, folder, name, 0, 0, "git's configuration");
+}
+
 static int read_shared_settings(struct survey *survey)
 {
     const struct places *places = &survey->resolver->policy->places;
     const char *config_home = environment_get(places->environment, "XDG_CONFIG_HOME");
     const char *global = environment_get(places->environment, "GIT_CONFIG_GLOBAL");
     struct settings settings = {.resolver = survey->resolver};
-    if (read_settings(&settings, "/etc", "gitconfig") < 0 ||
-        read_settings(&settings, places->home, ".gitconfig") < 0 ||
-        read_settings(&settings, places->home, ".config/git/config") < 0 ||
-        (config_home && config_home[0] == '/' &&
-         read_settings(&settings, config_home, "git/config") < 0) ||
-        (global && global[0] == '/' && read_settings(&settings, "/", global) < 0))
+    if (read_shared_file(&settings, "/etc", "gitconfig") < 0 ||
+        read_shared_file(&settings, places->home, ".gitconfig") < 0 ||
+        read_shared_file(&settings, places->home, ".config/git/config") < 0 ||
+        read_shared_file(&settings, config_home, "git/config") < 0 ||
+        read_shared_file(&settings, global, global) < 0)
         return -1;
     survey->shared_hooks = settings.hooks;
     return 0;
@@ -186,13 +198,31 @@ static int queue_modules(struct survey *survey, const char *folder, const char *
     return 0;
 }
 
+/* git looks into a submodule's folder even if that was never checked out, or has been removed. */
+static int queue_listed_submodule(struct survey *survey, const char *top, const char *name)
+{
+    struct resolver *resolver = survey->resolver;
+    struct trail trail;
+    if (name[0] == '/' || strstr(name, ".."))
+        return 0;
+    if (resolver_follow(resolver, top, name, &trail) < 0)
+        return -1;
+    const char *folder = trail.end.path;
+    if (!folder || resolver_access(resolver, folder) != ACCESS_WRITE)
+        return 0;
+    /* Then nothing but the list tells the next run of it. */
+    if (!has_entry(folder, ".git") &&
+        resolver_protect(resolver, top, ".gitmodules", 0, 0, metadata) < 0)
+        return -1;
+    return queue_work_tree(survey, folder);
+}
+
 static int note_submodule_path(const struct git_setting *setting, void *context)
 {
     return is_setting(setting, "submodule", "path") ? note_setting(setting, context) : 0;
 }
 
-/* .gitmodules is writable, so it can only add to what .git says. It is the one cheap source for
- * submodules that were never checked out, and into which git looks all the same. */
+/* .gitmodules is writable, so it only adds to what .git says. */
 static int queue_submodules(struct survey *survey, const char *top, struct settings *settings)
 {
     char path[PATH_MAX];
@@ -202,8 +232,7 @@ static int queue_submodules(struct survey *survey, const char *top, struct setti
     if (text && git_parse_config(text, note_submodule_path, settings) < 0)
         return -1;
     VECTOR_EACH (submodule, &settings->submodule_paths)
-        if (**submodule != '/' && !strstr(*submodule, "..") &&
-            queue_if_writable(survey, top, *submodule) < 0)
+        if (queue_listed_submodule(survey, top, *submodule) < 0)
             return -1;
     VECTOR_EACH (name, &settings->submodule_names)
         if (path_join(path, top, *name) && has_entry(path, ".git") &&
@@ -260,10 +289,17 @@ static int follow_pointer(struct resolver *resolver, const char *folder, const c
 
 static int protect_hooks(struct resolver *resolver, const char *top, const string_list *hooks)
 {
-    VECTOR_EACH (path, hooks)
-        if (resolver_protect(resolver, top, *path, RULE_INERT_AS_FILE, 1, "git's core.hooksPath") <
+    VECTOR_EACH (path, hooks) {
+        char folder[PATH_MAX];
+        if (!path_join(folder, top, *path) || strcmp(folder, "/tmp") == 0)
+            continue;
+        /* Husky's hooks, in .husky/_, only run the scripts beside that folder. */
+        if (strcmp(path_name(folder), "_") == 0 && strchr(*path, '/'))
+            path_to_parent(folder);
+        if (resolver_protect(resolver, "/", folder, RULE_INERT_AS_FILE, 1, "git's core.hooksPath") <
             0)
             return -1;
+    }
     return 0;
 }
 
@@ -316,13 +352,12 @@ int protect_repositories(struct resolver *resolver, const string_list *roots)
         return -1;
     VECTOR_EACH (root, roots) {
         char folder[PATH_MAX];
-        char top[PATH_MAX];
         if (queue_work_tree(&survey, *root) < 0)
             return -1;
         /* A repository further up can keep its hooks in this root. */
         path_copy(folder, *root);
-        while (path_to_parent(folder) && git_find_work_tree(folder, top) && path_copy(folder, top))
-            if (queue_work_tree(&survey, top) < 0)
+        while (path_to_parent(folder))
+            if (git_is_work_tree(folder) && queue_work_tree(&survey, folder) < 0)
                 return -1;
     }
     for (size_t i = 0; i < survey.work_trees.count; i++)

@@ -15,7 +15,19 @@ static int show_entry(struct resolver *resolver, const char *folder, const char 
     struct trail trail;
     if (resolver_follow(resolver, folder, name, &trail) < 0)
         return -1;
-    return resolver_add(resolver, trail.links.count ? trail.links.items : &trail.end, show_rule);
+    if (trail.links.count && resolver_add(resolver, trail.links.items, show_rule) < 0)
+        return -1;
+    return trail.end.path && path_within(trail.end.path, folder) &&
+                   *path_below(trail.end.path, folder)
+               ? resolver_add(resolver, &trail.end, show_rule)
+               : 0;
+}
+
+/* A variable or a symlink may lead to a folder that holds far more than a secret. */
+static bool is_narrow(const struct resolver *resolver, const char *path)
+{
+    const char *home = resolver->policy->places.home;
+    return !(home && path_within(home, path)) && !path_within("/tmp", path);
 }
 
 /* A key that is a symlink would be readable under its other name. */
@@ -26,7 +38,9 @@ static int hide_link_target(struct resolver *resolver, const char *folder, const
         return -1;
     bool hidden =
         trail.links.count && resolver_access(resolver, trail.links.items->path) < ACCESS_READ;
-    return hidden && S_ISREG(trail.end.type) ? resolver_limit(resolver, &trail, hide_rule) : 0;
+    bool fits =
+        S_ISREG(trail.end.type) || (S_ISDIR(trail.end.type) && is_narrow(resolver, trail.end.path));
+    return hidden && fits ? resolver_limit(resolver, &trail, hide_rule) : 0;
 }
 
 static int sort_entries(struct resolver *resolver, const struct secret *secret, const char *folder)
@@ -47,8 +61,7 @@ static int sort_entries(struct resolver *resolver, const struct secret *secret, 
 
 static bool is_worth_hiding(const struct resolver *resolver, const struct node *node)
 {
-    const char *home = resolver->policy->places.home;
-    if (!node->path || (home && path_within(home, node->path)))
+    if (!node->path || !is_narrow(resolver, node->path))
         return false;
     /* What the command itself puts under a secret's name is no secret from it. */
     if (!node->type)

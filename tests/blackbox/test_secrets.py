@@ -188,3 +188,10 @@ def test_dropped_variable_is_in_no_visible_process(box):
 def test_git_configuration_in_variables_works(box):
     env = {"GIT_CONFIG_COUNT": 1, "GIT_CONFIG_KEY_0": "a.b", "GIT_CONFIG_VALUE_0": "c"}
     assert output(box.sh("git config a.b", env=env)) == "c\n"
+
+
+def test_linked_folder_of_keys_is_hidden(box):
+    key = put(box.sibling / "keys/work", "made-up\n")
+    box.host("mkdir ~/.ssh; ln -s $SIBLING/keys ~/.ssh/keys")
+    assert box.value(f"read('{key}')") == ""
+    assert box.value(f"read('{key}')", "--allow-read", box.home / ".ssh") == "made-up\n"

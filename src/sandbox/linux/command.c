@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -14,7 +15,8 @@
 #include <unistd.h>
 
 enum {
-    STACK_SIZE = 256 * 1024
+    STACK_SIZE = 256 * 1024,
+    FOUNDER_STACK_SIZE = 64 * 1024,
 };
 
 /* The new process shares memory and descriptors with init until it executes the program. */
@@ -60,7 +62,7 @@ static int become_command(void *argument)
     struct start *start = argument;
     const struct launch *launch = start->launch;
     /* In stile's group, kill(0, ...) would reach the shell outside. */
-    if (setpgid(0, 0) < 0) {
+    if (setpgid(0, start->command->group) < 0) {
         start->failed = error_errno(start->error, "can't make a process group");
         return EXIT_FAILURE;
     }
@@ -78,10 +80,28 @@ static int become_command(void *argument)
     return EXIT_FAILURE;
 }
 
+static int found_group(void *unused)
+{
+    (void)unused;
+    return setpgid(0, 0);
+}
+
+void command_prepare(const struct launch *launch, struct command *command)
+{
+    static alignas(16) char stack[FOUNDER_STACK_SIZE];
+    *command = (struct command){.listener = -1};
+    if (launch->terminal.leads_group)
+        return;
+    /* The group lasts until its founder is reaped, and by then the command has joined. */
+    pid_t founder = clone(found_group, stack + sizeof stack,
+                          CLONE_VM | CLONE_VFORK | CLONE_FILES | CLONE_FS | SIGCHLD, NULL);
+    command->group = founder > 0 ? founder : 0;
+}
+
 int command_start(const struct launch *launch, const struct confinement *confinement,
                   struct command *command, struct error *error)
 {
-    *command = (struct command){.listener = -1};
+
     struct start start = {launch, confinement, command, error, false};
     /* To run a script with no #! line, execvp copies the arguments onto the stack. */
     size_t size = STACK_SIZE;

@@ -4,10 +4,15 @@
 #include "sandbox/linux/launch.h"
 
 struct command {
-    pid_t pid;      /* and its process group */
+    pid_t pid;
+    pid_t group;    /* the one to join, or 0 to lead a new one */
     int listener;   /* -1 if nothing is trapped */
     int exec_errno; /* if it is not 0, the process has ended already */
 };
+
+/* Sets `command` up. Where the bare command would not lead its process group, and so could call
+ * setsid, this makes a group for it to join. */
+void command_prepare(const struct launch *launch, struct command *command);
 
 struct confinement {
     int floor; /* a Landlock rule set */

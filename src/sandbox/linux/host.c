@@ -1,8 +1,10 @@
 #include "sandbox/linux/host.h"
 
+#include "base/file.h"
 #include "sandbox/linux/kernel.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -29,12 +31,24 @@ int host_probe(struct host *host, struct error *error)
                          "this host can't confine commands, as its Landlock (ABI %ld) can't "
                          "move files between folders; use Linux 5.19 or later",
                          abi);
+    char scope[8];
+    if (read_kernel_file(AT_FDCWD, "/proc/sys/kernel/yama/ptrace_scope", scope, sizeof scope) > 0 &&
+        scope[0] >= '3')
+        return error_set(
+            error, "this host can't confine commands, as Yama keeps the broker from reading their "
+                   "calls; set the sysctl kernel.yama.ptrace_scope to 2 or less, and reboot");
     *host = (struct host){.landlock_abi = (int)abi, .as_root = geteuid() == 0};
     return 0;
 }
 
 int host_refused(struct error *error, const char *step)
 {
+    if (errno != EPERM && errno != EACCES && errno != ENOSPC && errno != EINVAL &&
+        errno != ENOSYS) {
+        error_errno(error, "can't start the sandbox: %s", step);
+        return error_advise(error,
+                            "check the limits on processes, memory and open files (ulimit -a)");
+    }
     error_errno(error, "this host can't confine commands, as user namespaces are unusable: %s",
                 step);
     if (getenv("STILE_SANDBOX"))

@@ -28,7 +28,7 @@ struct sandbox {
 
 /* Does all that needs no policy while stile resolves that, then waits for it. */
 static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
-                   struct error *error)
+                   struct command *command, struct error *error)
 {
     const struct rlimit highest = {launch->file_limit.rlim_max, launch->file_limit.rlim_max};
     /* If stile has died already, the handover or the channel shows that. */
@@ -39,6 +39,7 @@ static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
     if (walls_begin(&sandbox->walls, launch->host.as_root, !launch->policy->network, handover,
                     error) < 0)
         return -1;
+    command_prepare(launch, command);
     if (identity_bound(launch->capabilities) < 0)
         return error_errno(error, "can't drop capabilities");
     if (handover_receive(handover, launch->arena, &sandbox->resolved, error) < 0)
@@ -65,7 +66,8 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
                           struct supervisor *supervisor, struct error *error)
 {
     const struct plan *plan = &sandbox->plan;
-    if (prepare(launch, handover, sandbox, error) < 0 || build_view(launch, sandbox, error) < 0)
+    if (prepare(launch, handover, sandbox, &supervisor->command, error) < 0 ||
+        build_view(launch, sandbox, error) < 0)
         return -1;
     int stage = sandbox->walls.stage;
     supervisor->watch = (struct watch){.arena = launch->arena, .plan = plan, .stage = stage};
@@ -82,6 +84,7 @@ static int start_unconfined(const struct launch *launch, struct command *command
 {
     if (keeper_start(error) < 0 || enter_folder(launch->policy->cwd, error) < 0)
         return -1;
+    command_prepare(launch, command);
     return command_start(launch, NULL, command, error);
 }
 

@@ -33,7 +33,7 @@ struct terminal job_find_terminal(const inherited_list *inherited)
         if (entry->fd == STDIN_FILENO)
             reads_terminal = entry->is_terminal;
     }
-    bool leads = getpgrp() == getpid();
+    bool leads = terminal.leads_group = getpgrp() == getpid();
     terminal.group_shared = piped || !leads;
     terminal.handed_over = !piped && (leads || reads_terminal) && is_foreground(&terminal);
     return terminal;

@@ -12,6 +12,7 @@
 struct terminal {
     int fd;            /* the controlling terminal, or -1 */
     bool handed_over;  /* the command starts in the foreground */
+    bool leads_group;  /* stile does, as the bare command would */
     bool group_shared; /* a script or a pipeline is in stile's process group */
 };
 

@@ -8,7 +8,11 @@
 #include <ctype.h>
 
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /* Root owns the kernel's entries, and needs no capability to write or chmod them for the whole
@@ -26,16 +30,41 @@ static int seal_kernel_entries(void)
     return 0;
 }
 
-int proc_mount(bool as_root, int *settings, struct error *error)
+/* The kernel insists on the same as the /proc that is there. */
+static unsigned access_time_attributes(void)
+{
+    struct statfs status;
+    if (statfs("/proc", &status) < 0)
+        return MOUNT_ATTR_RELATIME;
+    unsigned folders = status.f_flags & ST_NODIRATIME ? MOUNT_ATTR_NODIRATIME : 0;
+    if (status.f_flags & ST_NOATIME)
+        return folders | MOUNT_ATTR_NOATIME;
+    return folders | (status.f_flags & ST_RELATIME ? MOUNT_ATTR_RELATIME : MOUNT_ATTR_STRICTATIME);
+}
+
+void proc_scatter_pids(void)
+{
+    enum {
+        LOWEST = 300,
+        SPREAD = 30000
+    }; /* within the smallest usual pid_max */
+    unsigned number = 0;
+    char text[16];
+    (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
+    (void)snprintf(text, sizeof text, "%u", LOWEST + number % SPREAD);
+    (void)write_kernel_file(AT_FDCWD, "/proc/sys/kernel/ns_last_pid", text);
+}
+
+int proc_mount(bool seal, int *settings, struct error *error)
 {
     static const char *const options[] = {"source", "proc", NULL};
-    if (mount_attach(mount_new("proc", options, MOUNT_SEALED | MOUNT_ATTR_NOEXEC), AT_FDCWD,
-                     "/proc") < 0)
+    if (mount_attach(
+            mount_new("proc", options, MOUNT_SEALED | MOUNT_ATTR_NOEXEC | access_time_attributes()),
+            AT_FDCWD, "/proc") < 0)
         return host_refused(error, "mounting a fresh /proc");
-    if (!as_root)
-        return 0;
+
     *settings = open_exactly(AT_FDCWD, "/proc/sys", 0);
-    return seal_kernel_entries() < 0
+    return seal && seal_kernel_entries() < 0
                ? error_errno(error, "can't make the kernel's entries in /proc read-only")
                : 0;
 }

@@ -25,16 +25,23 @@ static long long now_ms(void)
     return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
+/* The command may have moved to a group of its own. */
+static pid_t command_group(const struct supervisor *supervisor)
+{
+    pid_t group = supervisor->ended ? -1 : getpgid(supervisor->command.pid);
+    return group > 1 ? group : supervisor->command.pid;
+}
+
 static void signal_group(const struct supervisor *supervisor, int signal)
 {
-    if (killpg(supervisor->command.pid, signal) < 0)
+    if (killpg(command_group(supervisor), signal) < 0)
         kill(supervisor->command.pid, signal);
 }
 
 static void follow_terminal(struct supervisor *supervisor)
 {
     if (supervisor->launch->terminal.group_shared && supervisor->witness <= 0)
-        supervisor->witness = witness_start(supervisor->command.pid, supervisor->channel);
+        supervisor->witness = witness_start(command_group(supervisor), supervisor->channel);
 }
 
 static void reap(struct supervisor *supervisor)
@@ -48,7 +55,7 @@ static void reap(struct supervisor *supervisor)
             continue;
         if (WIFSTOPPED(status)) {
             channel_send(supervisor->channel, MESSAGE_STOPPED, WSTOPSIG(status),
-                         tcgetpgrp(supervisor->launch->terminal.fd) == command);
+                         tcgetpgrp(supervisor->launch->terminal.fd) == command_group(supervisor));
         } else if (WIFCONTINUED(status)) {
             channel_send(supervisor->channel, MESSAGE_CONTINUED, 0, false);
         } else {
@@ -82,7 +89,7 @@ static void obey(struct supervisor *supervisor, const struct message *message)
 {
     if (message->kind == MESSAGE_RESUME) {
         if (message->flag &&
-            tcsetpgrp(supervisor->launch->terminal.fd, supervisor->command.pid) == 0)
+            tcsetpgrp(supervisor->launch->terminal.fd, command_group(supervisor)) == 0)
             follow_terminal(supervisor);
         signal_group(supervisor, SIGCONT);
     } else if (message->kind == MESSAGE_SIGNAL) {

@@ -8,6 +8,8 @@
 #include "sandbox/linux/ssh_config.h"
 
 #include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
 
 int walls_begin(struct walls *walls, bool as_root, bool own_network, int handover,
                 struct error *error)
@@ -16,7 +18,8 @@ int walls_begin(struct walls *walls, bool as_root, bool own_network, int handove
         (struct walls){.as_root = as_root, .own_network = own_network, .settings = -1, .stage = -1};
     if (own_network && network_begin(&walls->network, handover, error) < 0)
         return -1;
-    return proc_mount(as_root, &walls->settings, error);
+    proc_scatter_pids();
+    return proc_mount(as_root && own_network, &walls->settings, error);
 }
 
 int walls_build(struct arena *arena, const struct plan *plan, const inherited_list *inherited,
@@ -31,8 +34,11 @@ int walls_build(struct arena *arena, const struct plan *plan, const inherited_li
         devices_copy(arena, inherited, &devices, error) < 0)
         return -1;
     AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
+    /* Root also owns /proc/PID/net, which no seal can cover, and which may show the host's network.
+     */
+    bool proc_writable = !walls->as_root || walls->own_network;
     if (mount_restrict(root, plan->all_writable ? MOUNT_INERT : MOUNT_SEALED) < 0 ||
-        proc_open_up() < 0)
+        (proc_writable && proc_open_up() < 0))
         return host_refused(error, "making the file system read-only");
     walls->stage = mount_new("tmpfs", options, MOUNT_INERT);
     if (walls->stage < 0 || mount_attach(fcntl(walls->stage, F_DUPFD_CLOEXEC, 0), root, "dev") < 0)
@@ -52,8 +58,11 @@ int walls_finish(struct walls *walls, struct error *error)
         return 0;
     if (network_enter(&walls->network, error) < 0)
         return -1;
-    /* Root may listen on any port, and keeps no capability to do so. */
-    if (settings >= 0)
+    /* These two would take capabilities. */
+    char groups[32];
+    (void)snprintf(groups, sizeof groups, "%u %u", getegid(), getegid());
+    (void)write_kernel_file(settings, "net/ipv4/ping_group_range", groups);
+    if (walls->as_root)
         (void)write_kernel_file(settings, "net/ipv4/ip_unprivileged_port_start", "0");
     return 0;
 }

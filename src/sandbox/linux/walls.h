@@ -12,7 +12,7 @@
 struct walls {
     bool as_root, own_network;
     struct network network;
-    int settings; /* for root, /proc/sys */
+    int settings; /* /proc/sys */
     int stage;    /* a private tmpfs, out of sight under /dev, that the blanks come from */
 };
 

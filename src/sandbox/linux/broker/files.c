@@ -15,10 +15,6 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum {
-    LINK_LIMIT = 40
-};
-
 static bool is_on_writable_mount(int folder)
 {
     struct statfs status;

@@ -12,10 +12,6 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum {
-    LINK_LIMIT = 40
-};
-
 struct walk {
     const struct caller *caller;
     unsigned links;
