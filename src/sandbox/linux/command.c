@@ -80,10 +80,10 @@ static int become_command(void *argument)
     return EXIT_FAILURE;
 }
 
-static int found_group(void *unused)
+static int do_nothing(void *unused)
 {
     (void)unused;
-    return setpgid(0, 0);
+    return 0;
 }
 
 void command_prepare(const struct launch *launch, struct command *command)
@@ -93,9 +93,9 @@ void command_prepare(const struct launch *launch, struct command *command)
     if (launch->terminal.leads_group)
         return;
     /* The group lasts until its founder is reaped, and by then the command has joined. */
-    pid_t founder = clone(found_group, stack + sizeof stack,
-                          CLONE_VM | CLONE_VFORK | CLONE_FILES | CLONE_FS | SIGCHLD, NULL);
-    command->group = founder > 0 ? founder : 0;
+    pid_t founder =
+        clone(do_nothing, stack + sizeof stack, CLONE_VM | CLONE_FILES | CLONE_FS | SIGCHLD, NULL);
+    command->group = founder > 0 && setpgid(founder, founder) == 0 ? founder : 0;
 }
 
 int command_start(const struct launch *launch, const struct confinement *confinement,

@@ -98,6 +98,7 @@ void init_run(struct launch *launch, int channel, int handover)
                           : start_unconfined(launch, &supervisor.command, &error);
     if (result == 0 && !supervisor.command.exec_errno) {
         descriptors_close(&launch->inherited);
+        teardown_park(&launch->teardown);
         result = supervise(&supervisor, &error);
         descriptors_return_offsets(&launch->inherited);
     }

@@ -4,6 +4,7 @@
 #include "policy/policy.h"
 #include "sandbox/linux/descriptors.h"
 #include "sandbox/linux/host.h"
+#include "sandbox/linux/teardown.h"
 
 #include <signal.h>
 #include <stdint.h>
@@ -24,6 +25,7 @@ struct launch {
     inherited_list inherited;
     struct terminal terminal;
     uint64_t capabilities;
+    struct teardown teardown;
     /* The caller's, which stile and init change for themselves, and the command gets back. */
     sigset_t signal_mask;
     struct sigaction child_action;

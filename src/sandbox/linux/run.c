@@ -141,7 +141,9 @@ int sandbox_run(struct arena *arena, const struct policy *policy, char *const ar
     /* If SIGCHLD is ignored, exit statuses are lost. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch.child_action);
     getrlimit(RLIMIT_NOFILE, &launch.file_limit);
+    teardown_open(&launch.teardown);
     int result = run(&launch, outcome, error);
+    teardown_close(&launch.teardown);
     close_fd(&launch.terminal.fd);
     return result;
 }
