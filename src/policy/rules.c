@@ -79,7 +79,8 @@ static void note_rule(struct findings *found, const struct rule *rule)
     }
 }
 
-struct decision rules_decide(const rule_set *rules, const char *path)
+/* `extra`, if given, is taken for one more rule on the path itself. */
+static struct decision decide(const rule_set *rules, const char *path, const struct rule *extra)
 {
     struct findings found = {0};
     char prefix[PATH_MAX];
@@ -88,6 +89,9 @@ struct decision rules_decide(const rule_set *rules, const char *path)
         for (size_t i = lower_bound(rules, prefix, RULE_READ); (rule = rule_on(rules, i, prefix));
              i++)
             note_rule(&found, rule);
+        if (extra)
+            note_rule(&found, extra);
+        extra = NULL;
     }
     if (!found.grant || found.grant->kind == RULE_DENY)
         return (struct decision){ACCESS_DENIED, found.grant};
@@ -98,4 +102,16 @@ struct decision rules_decide(const rule_set *rules, const char *path)
         return (struct decision){ACCESS_READ, found.grant};
     return found.protect ? (struct decision){ACCESS_READ, found.protect}
                          : (struct decision){ACCESS_WRITE, found.grant};
+}
+
+struct decision rules_decide(const rule_set *rules, const char *path)
+{
+    return decide(rules, path, NULL);
+}
+
+bool rules_would_hide(const rule_set *rules, const char *path)
+{
+    const struct rule hide = {.path = path, .kind = RULE_HIDE};
+    return decide(rules, path, NULL).access == ACCESS_READ &&
+           decide(rules, path, &hide).access == ACCESS_HIDDEN;
 }

@@ -62,3 +62,6 @@ struct decision {
 int rules_add(struct arena *arena, rule_set *rules, struct rule rule, struct error *error);
 
 struct decision rules_decide(const rule_set *rules, const char *path);
+
+/* Whether a RULE_HIDE on `path` would take away reading, and nothing else. */
+bool rules_would_hide(const rule_set *rules, const char *path);

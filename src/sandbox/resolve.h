@@ -17,8 +17,10 @@ struct resolved {
     rule_set rules;
     VECTOR(struct node) nodes; /* one for each path in `rules`, in the order of path_compare */
     string_list sockets;       /* the host's unix sockets that the command may reach */
-    string_list ledger_roots;  /* the roots that a run has to enter in the ledger */
-    const char *cwd;           /* canonical */
+    /* Canonical. They have no rules, since most are missing and rules cost start-up time. */
+    string_list missing_secrets;
+    string_list ledger_roots; /* the roots that a run has to enter in the ledger */
+    const char *cwd;          /* canonical */
     bool network;
 };
 

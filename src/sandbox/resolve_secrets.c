@@ -59,16 +59,6 @@ static int sort_entries(struct resolver *resolver, const struct secret *secret, 
     return 0;
 }
 
-static bool is_worth_hiding(const struct resolver *resolver, const struct node *node)
-{
-    if (!node->path || !is_narrow(resolver, node->path))
-        return false;
-    /* What the command itself puts under a secret's name is no secret from it. */
-    if (!node->type)
-        return resolver_access(resolver, node->path) != ACCESS_WRITE;
-    return S_ISREG(node->type) || S_ISDIR(node->type);
-}
-
 static int hide(struct resolver *resolver, const struct secret *secret, const char *folder,
                 const char *name)
 {
@@ -77,7 +67,13 @@ static int hide(struct resolver *resolver, const struct secret *secret, const ch
         return 0;
     if (resolver_follow(resolver, folder, name, &trail) < 0)
         return -1;
-    if (!is_worth_hiding(resolver, &trail.end))
+    if (!trail.end.path || !is_narrow(resolver, trail.end.path))
+        return 0;
+    if (!trail.end.type)
+        return VECTOR_PUSH(resolver->arena, &resolver->resolved->missing_secrets, trail.end.path)
+                   ? 0
+                   : error_no_memory(resolver->error);
+    if (!S_ISREG(trail.end.type) && !S_ISDIR(trail.end.type))
         return 0;
     if (resolver_limit(resolver, &trail, hide_rule) < 0)
         return -1;

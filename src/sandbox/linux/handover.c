@@ -17,11 +17,25 @@ static void put(FILE *stream, const void *item, size_t size, const char *text)
 static bool get(FILE *stream, struct arena *arena, void *item, size_t size, const char **text)
 {
     size_t length = 0;
-    if (fread(item, size, 1, stream) != 1 || fread(&length, sizeof length, 1, stream) != 1)
+    if (fread(item, 1, size, stream) != size || fread(&length, sizeof length, 1, stream) != 1)
         return false;
     char *copy = arena_alloc(arena, length + 1);
     *text = copy;
     return copy && fread(copy, 1, length, stream) == length;
+}
+
+static void put_strings(FILE *stream, const string_list *list)
+{
+    VECTOR_EACH (text, list)
+        put(stream, text, 0, *text);
+}
+
+static bool get_strings(FILE *stream, struct arena *arena, size_t count, string_list *list)
+{
+    for (const char *text = NULL; list->count < count;)
+        if (!get(stream, arena, &text, 0, &text) || !VECTOR_PUSH(arena, list, text))
+            return false;
+    return true;
 }
 
 void handover_send(int pipe, const struct resolved *resolved)
@@ -36,8 +50,8 @@ void handover_send(int pipe, const struct resolved *resolved)
         put(stream, rule, sizeof *rule, rule->path);
     VECTOR_EACH (node, &resolved->nodes)
         put(stream, node, sizeof *node, node->path);
-    VECTOR_EACH (socket, &resolved->sockets)
-        put(stream, socket, sizeof *socket, *socket);
+    put_strings(stream, &resolved->sockets);
+    put_strings(stream, &resolved->missing_secrets);
     (void)fclose(stream);
 }
 
@@ -54,10 +68,8 @@ static bool get_resolved(FILE *stream, struct arena *arena, struct resolved *res
     for (struct node node; whole && resolved->nodes.count < sent.nodes.count;)
         whole = get(stream, arena, &node, sizeof node, &node.path) &&
                 VECTOR_PUSH(arena, &resolved->nodes, node);
-    for (const char *socket; whole && resolved->sockets.count < sent.sockets.count;)
-        whole = get(stream, arena, &socket, sizeof socket, &socket) &&
-                VECTOR_PUSH(arena, &resolved->sockets, socket);
-    return whole;
+    return whole && get_strings(stream, arena, sent.sockets.count, &resolved->sockets) &&
+           get_strings(stream, arena, sent.missing_secrets.count, &resolved->missing_secrets);
 }
 
 int handover_receive(int pipe, struct arena *arena, struct resolved *resolved, struct error *error)

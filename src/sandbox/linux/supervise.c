@@ -124,7 +124,7 @@ static int start_services(struct supervisor *supervisor, struct error *error)
     supervisor->services_due_ms = 0;
     if (listener >= 0 && broker_start(&supervisor->broker, listener, error) < 0)
         return -1;
-    return watch_check(&supervisor->watch, -1, error);
+    return watch_start(&supervisor->watch, error);
 }
 
 static int handle_events(struct supervisor *supervisor, int signals, struct error *error)

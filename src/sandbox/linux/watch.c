@@ -54,9 +54,9 @@ static int watch_above(struct watch *watch, const char *path, int *fd)
     return 0;
 }
 
-static int cover_if_open(const struct watch *watch, const struct cover *cover)
+static int cover_if_open(const struct watch *watch, const struct watched_path *cover)
 {
-    AUTO_CLOSE int target = open_exactly(AT_FDCWD, cover->node->path, O_NOFOLLOW);
+    AUTO_CLOSE int target = open_exactly(AT_FDCWD, cover->path, O_NOFOLLOW);
     struct statx status;
     if (target < 0 || statx(target, "", AT_EMPTY_PATH, STATX_TYPE, &status) < 0)
         return is_out_of_reach(errno) ? 0 : -1;
@@ -72,21 +72,32 @@ static int cover_if_open(const struct watch *watch, const struct cover *cover)
 
 int watch_check(struct watch *watch, int changed, struct error *error)
 {
-    const struct plan *plan = watch->plan;
-    if (!watch->folder_of)
-        watch->folder_of = arena_alloc(watch->arena, plan->watched.count * sizeof(int));
-    if (!watch->folder_of)
-        return error_no_memory(error);
+
     VECTOR_EACH (folder, &watch->folders)
         if (changed < 0 || folder->fd == changed || folder->fd < 0)
             folder->armed = false;
-    for (size_t i = 0; i < plan->watched.count; i++) {
-        const struct cover *cover = &plan->watched.items[i];
-        if ((changed < 0 || watch->folder_of[i] == changed) &&
-            (watch_above(watch, cover->node->path, &watch->folder_of[i]) < 0 ||
-             cover_if_open(watch, cover) < 0))
+    VECTOR_EACH (watched, &watch->paths)
+        if ((changed < 0 || watched->fd == changed) &&
+            (watch_above(watch, watched->path, &watched->fd) < 0 ||
+             cover_if_open(watch, watched) < 0))
             return error_errno(error, "ended the command, as %s can't be kept covered",
-                               cover->node->path);
-    }
+                               watched->path);
     return 0;
+}
+
+int watch_start(struct watch *watch, struct error *error)
+{
+    const struct resolved *resolved = watch->plan->resolved;
+    VECTOR_EACH (cover, &watch->plan->watched)
+        if (!VECTOR_PUSH(
+                watch->arena, &watch->paths,
+                (struct watched_path){cover->node->path, cover->access, cover->inert_as_file, -1}))
+            return error_no_memory(error);
+    /* Not in a root: what the command itself puts under a secret's name is no secret from it. */
+    VECTOR_EACH (secret, &resolved->missing_secrets)
+        if (rules_would_hide(&resolved->rules, *secret) &&
+            !VECTOR_PUSH(watch->arena, &watch->paths,
+                         (struct watched_path){*secret, ACCESS_HIDDEN, false, -1}))
+            return error_no_memory(error);
+    return watch_check(watch, -1, error);
 }

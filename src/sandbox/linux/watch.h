@@ -17,13 +17,23 @@ struct watched_folder {
     bool armed;
 };
 
+struct watched_path {
+    const char *path;
+    enum access access;
+    bool inert_as_file;
+    int fd; /* of the folder that reports on it */
+};
+
 struct watch {
     struct arena *arena;
     const struct plan *plan;
     int stage;
     VECTOR(struct watched_folder) folders;
-    int *folder_of; /* for each of plan->watched, the descriptor that reports on it */
+    VECTOR(struct watched_path) paths;
 };
+
+/* Set the first three fields, and zero the rest. */
+int watch_start(struct watch *watch, struct error *error);
 
 /* Looks at the paths that the descriptor `changed` reports on, or with -1 at all of them.
  * If it fails, a path lies open, and the run has to end. */
