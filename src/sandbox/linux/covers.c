@@ -42,25 +42,26 @@ int covers_copy_sources(const struct plan *plan, int *sources, struct error *err
 /* Makes, in `folder`, which stands for `path`, a place for each mount from `first` on that lies
  * below it. Returns their number. */
 static int make_mount_points(const struct plan *plan, const struct cover *first, const char *path,
-                             int folder)
+                             int stage, int folder)
 {
     int count = 0;
     const struct cover *end = plan->mounts.items + plan->mounts.count;
     for (const struct cover *inner = first; inner < end && path_within(inner->node->path, path);
          inner++, count++)
-        if (mount_point_make(folder, path_below(inner->node->path, path), inner->node->type) < 0)
+        if (mount_point_make(stage, folder, path_below(inner->node->path, path),
+                             inner->node->type) < 0)
             return -1;
     return count;
 }
 
-static int make_stand_ins(int real, int folder)
+static int make_stand_ins(int real, int stage, int folder)
 {
     AUTO_LISTING struct listing listing;
     listing_open(&listing, real, ".");
     const struct dirent64 *entry = NULL;
     for (int count = 0; count < STAND_IN_LIMIT && (entry = listing_next(&listing)); count++)
-        if (mount_point_make(folder, entry->d_name, entry->d_type == DT_DIR ? S_IFDIR : S_IFREG) <
-            0)
+        if (mount_point_make(stage, folder, entry->d_name,
+                             entry->d_type == DT_DIR ? S_IFDIR : S_IFREG) < 0)
             return -1;
     return 0;
 }
@@ -71,7 +72,7 @@ static int blank(int stage, mode_t type, enum access access)
         return mount_copy(stage, access == ACCESS_HIDDEN ? hidden_folder : denied_folder,
                           MOUNT_SEALED);
     /* A device on a mount that allows none is refused even to root. */
-    return mount_copy(stage, access == ACCESS_HIDDEN ? COVER_EMPTY_FILE : "/dev/null",
+    return mount_copy(stage, access == ACCESS_HIDDEN ? STAGE_EMPTY_FILE : "/dev/null",
                       MOUNT_SEALED);
 }
 
@@ -81,9 +82,10 @@ static int blank_folder(const struct plan *plan, const struct cover *cover, int 
     char name[32];
     (void)snprintf(name, sizeof name, "%td", cover - plan->mounts.items);
     AUTO_CLOSE int folder = mkdirat(stage, name, S_IRWXU) < 0 ? -1 : open_exactly(stage, name, 0);
-    int inner = folder < 0 ? -1 : make_mount_points(plan, cover + 1, cover->node->path, folder);
+    int inner =
+        folder < 0 ? -1 : make_mount_points(plan, cover + 1, cover->node->path, stage, folder);
     if (inner < 0 ||
-        (cover->access == ACCESS_HIDDEN ? make_stand_ins(real, folder)
+        (cover->access == ACCESS_HIDDEN ? make_stand_ins(real, stage, folder)
                                         : fchmodat(stage, name, inner ? S_IXUSR : 0, 0)) < 0)
         return -1;
     return mount_copy(folder, "", MOUNT_SEALED);
@@ -104,13 +106,12 @@ static int install(const struct plan *plan, const struct cover *cover, int stage
 
 static int prepare_stage(const struct plan *plan, int stage)
 {
-    if (mount_point_make(stage, COVER_EMPTY_FILE, S_IFREG) < 0 ||
-        mkdirat(stage, hidden_folder, S_IRWXU) < 0 || mkdirat(stage, denied_folder, 0) < 0)
+    if (mkdirat(stage, hidden_folder, S_IRWXU) < 0 || mkdirat(stage, denied_folder, 0) < 0)
         return -1;
     VECTOR_EACH (cover, &plan->mounts) {
         if (path_within(cover->node->path, POLICY_SCRATCH)) {
-            AUTO_CLOSE int scratch = open_exactly(AT_FDCWD, POLICY_SCRATCH, 0);
-            return make_mount_points(plan, cover, POLICY_SCRATCH, scratch);
+            AUTO_CLOSE int scratch = open_exactly(stage, "shm", 0);
+            return make_mount_points(plan, cover, POLICY_SCRATCH, stage, scratch);
         }
     }
     return 0;

@@ -3,9 +3,6 @@
 
 #include "sandbox/linux/plan.h"
 
-/* The empty file in `stage` that every hidden file reads as. */
-#define COVER_EMPTY_FILE "empty"
-
 /* Copies each tree that the plan shows, before anything is sealed or covered: sources[i] for
  * mounts[i], or -1. */
 int covers_copy_sources(const struct plan *plan, int *sources, struct error *error);

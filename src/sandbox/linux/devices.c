@@ -91,17 +91,16 @@ static void reserve_terminal_numbers(int dev, const device_list *devices)
 
 static int lay_out(int stage, const device_list *devices)
 {
-    if (mkdirat(stage, "shm", 0) < 0 || fchmodat(stage, "shm", S_ISVTX | ACCESSPERMS, 0) < 0 ||
-        mount_point_make(stage, "dev", S_IFDIR) < 0)
+    if (mkdirat(stage, "shm", S_ISVTX | ACCESSPERMS) < 0 || mkdirat(stage, "dev", 0755) < 0)
         return -1;
     AUTO_CLOSE int dev = open_exactly(stage, "dev", O_DIRECTORY);
-    if (mount_point_make(dev, "shm", S_IFDIR) < 0 || mount_point_make(dev, "pts", S_IFDIR) < 0)
+    if (mkdirat(dev, "shm", 0755) < 0 || mkdirat(dev, "pts", 0755) < 0)
         return -1;
     ARRAY_EACH (link, links)
         if (symlinkat(link->target, dev, link->name) < 0)
             return -1;
     VECTOR_EACH (device, devices)
-        if (mount_point_make(dev, device->name, S_IFREG) < 0)
+        if (mount_point_make(stage, dev, device->name, S_IFREG) < 0)
             return -1;
     return 0;
 }

@@ -2,8 +2,9 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "sandbox/linux/covers.h"
+
 #include "sandbox/linux/kernel.h"
+#include "sandbox/linux/mounts.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -107,7 +108,7 @@ int floor_build(const struct floor *floor, const inherited_list *inherited, int 
     AUTO_CLOSE int fd =
         (int)syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0);
     struct builder builder = {floor, fd};
-    if (fd < 0 || grant_reading(&builder, stage, COVER_EMPTY_FILE) < 0)
+    if (fd < 0 || grant_reading(&builder, stage, STAGE_EMPTY_FILE) < 0)
         return error_errno(error, "can't make a Landlock rule set");
     VECTOR_EACH (rule, &floor->rules)
         if (add_rule(&builder, rule) < 0)

@@ -50,11 +50,10 @@ int mount_attach(int mount, int folder, const char *name)
                         MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH);
 }
 
-int mount_point_make(int folder, const char *path, mode_t type)
+int mount_point_make(int stage, int folder, const char *path, mode_t type)
 {
     enum {
-        FOLDER_MODE = 0755,
-        FILE_MODE = 0400
+        FOLDER_MODE = 0755
     };
     char parent[PATH_MAX];
     if (S_ISDIR(type))
@@ -62,5 +61,6 @@ int mount_point_make(int folder, const char *path, mode_t type)
     if (path_copy(parent, path) && path_to_parent(parent) &&
         make_folders(folder, parent, FOLDER_MODE) < 0)
         return -1;
-    return mknodat(folder, path, S_IFREG | FILE_MODE, 0) < 0 && errno != EEXIST ? -1 : 0;
+    /* A link takes less time than a file. */
+    return linkat(stage, STAGE_EMPTY_FILE, folder, path, 0) < 0 && errno != EEXIST ? -1 : 0;
 }

@@ -22,5 +22,9 @@ int mount_new(const char *type, const char *const *options, unsigned attributes)
 /* Puts `mount` on folder/name, and closes it. */
 int mount_attach(int mount, int folder, const char *name);
 
-/* Creates what a mount of this type can be put on, with its parents. */
-int mount_point_make(int folder, const char *path, mode_t type);
+/* In the tmpfs `stage`: the file that every hidden file reads as. */
+#define STAGE_EMPTY_FILE "empty"
+
+/* Creates, in a folder of `stage`, an empty file or folder that a mount of this type can be put on,
+ * with its parents. */
+int mount_point_make(int stage, int folder, const char *path, mode_t type);

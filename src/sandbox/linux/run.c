@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 enum {
-    NAMESPACES = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC
+    NAMESPACES = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID
 };
 
 /* Init, and stile's ways to reach it. */

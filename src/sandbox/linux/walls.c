@@ -8,6 +8,7 @@
 #include "sandbox/linux/ssh_config.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -18,6 +19,8 @@ int walls_begin(struct walls *walls, bool as_root, bool own_network, int handove
         (struct walls){.as_root = as_root, .own_network = own_network, .settings = -1, .stage = -1};
     if (own_network && network_begin(&walls->network, handover, error) < 0)
         return -1;
+    if (unshare(CLONE_NEWIPC) < 0)
+        return host_refused(error, "making an IPC namespace");
     proc_scatter_pids();
     return proc_mount(as_root && own_network, &walls->settings, error);
 }
@@ -43,6 +46,8 @@ int walls_build(struct arena *arena, const struct plan *plan, const inherited_li
     walls->stage = mount_new("tmpfs", options, MOUNT_INERT);
     if (walls->stage < 0 || mount_attach(fcntl(walls->stage, F_DUPFD_CLOEXEC, 0), root, "dev") < 0)
         return host_refused(error, "mounting a tmpfs");
+    if (mknodat(walls->stage, STAGE_EMPTY_FILE, S_IFREG | S_IRUSR, 0) < 0)
+        return error_errno(error, "can't make a file in a tmpfs");
     if (devices_install(walls->stage, &devices, error) < 0 ||
         covers_install(plan, walls->stage, sources, error) < 0)
         return -1;
