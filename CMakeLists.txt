@@ -35,8 +35,6 @@ if(STILE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-find_package(PkgConfig REQUIRED)
-
 # One library for each folder of src/, which may use only the layers that it names.
 function(stile_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c src/${name}/*.cpp)
@@ -63,10 +61,23 @@ target_include_directories(stile_config SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 set_source_files_properties(src/config/toml.cpp PROPERTIES COMPILE_OPTIONS "-fno-exceptions;-fno-rtti")
 
 # The seccomp filters are compiled here, so that no run pays for it.
-pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
-add_executable(make_filters tools/make_filters.c)
-target_link_libraries(make_filters PRIVATE PkgConfig::SECCOMP)
-add_custom_command(OUTPUT filters.c COMMAND make_filters filters.c DEPENDS make_filters)
+if(CMAKE_CROSSCOMPILING)
+  include(ExternalProject)
+  set(make_filters ${PROJECT_BINARY_DIR}/tools/make_filters)
+  ExternalProject_Add(
+    tools SOURCE_DIR ${PROJECT_SOURCE_DIR}/tools BINARY_DIR ${PROJECT_BINARY_DIR}/tools
+    BUILD_ALWAYS ON BUILD_BYPRODUCTS ${make_filters} INSTALL_COMMAND "")
+else()
+  add_subdirectory(tools)
+  set(make_filters make_filters)
+endif()
+
+function(stile_filters architecture source)
+  add_custom_command(OUTPUT ${source} COMMAND ${make_filters} ${architecture} ${source}
+                     DEPENDS ${make_filters})
+endfunction()
+
+stile_filters(${CMAKE_SYSTEM_PROCESSOR} filters.c)
 target_sources(stile_sandbox PRIVATE filters.c)
 
 add_executable(stile src/cli/main.c)

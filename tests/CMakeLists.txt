@@ -1,6 +1,8 @@
 # Each C file in these folders is found by its name and becomes one executable.
 
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 find_package(Threads REQUIRED)
 
 add_library(unit_support STATIC unit/support.c)

@@ -1,4 +1,5 @@
-/* Writes the C source of the seccomp filters that sandbox/linux/traps.h declares. */
+/* Writes the C source of the seccomp filters that sandbox/linux/traps.h declares:
+ * make_filters x86_64|aarch64 FILE */
 #include "base/arena.h"
 #include "sandbox/linux/traps.h"
 
@@ -15,6 +16,16 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+
+/* A rule serves every architecture, so it can't use a constant whose value depends on that.
+ * O_TMPFILE is cut down to its own bit, without O_DIRECTORY. */
+#undef O_TMPFILE
+#define O_TMPFILE 020000000
+#undef O_DIRECT
+#undef O_DIRECTORY
+#undef O_LARGEFILE
+#undef O_NOFOLLOW
+#pragma GCC poison O_DIRECT O_DIRECTORY O_LARGEFILE O_NOFOLLOW
 
 /* file_setattr. A later call might do something that no rule here knows about. */
 enum {
@@ -108,6 +119,16 @@ static const struct filter_rule {
     {"socketpair", TRAP(TRAP_SOCKETS), UNIX_SOCKET_OF(SOCK_RAW)},
 };
 
+/* Calls that libseccomp may not know. Each has the same number on every architecture. */
+static const struct recent_call {
+    const char *name;
+    unsigned number;
+} recent_calls[] = {
+    {"fchmodat2", 452},    {"statmount", 457},    {"listmount", 458},     {"setxattrat", 463},
+    {"getxattrat", 464},   {"listxattrat", 465},  {"removexattrat", 466}, {"open_tree_attr", 467},
+    {"file_getattr", 468}, {"file_setattr", 469},
+};
+
 static void check(int result, const char *what)
 {
     if (result >= 0)
@@ -116,11 +137,33 @@ static void check(int result, const char *what)
     exit(EXIT_FAILURE);
 }
 
+static const struct recent_call *find_recent_call(const char *name)
+{
+    ARRAY_EACH (call, recent_calls)
+        if (strcmp(call->name, name) == 0)
+            return call;
+    return NULL;
+}
+
+static unsigned count_conditions(const struct filter_rule *rule)
+{
+    unsigned count = 0;
+    while (count < ARRAY_LENGTH(rule->conditions) && rule->conditions[count].op)
+        count++;
+    return count;
+}
+
+static bool applies(const struct filter_rule *rule, unsigned traps)
+{
+    return !rule->group || (rule->group & traps);
+}
+
+/* libseccomp takes the building machine's number, and translates it for the filter's architecture.
+ * A call that the latter lacks has a negative number there, which no real call has. */
 static void add_rule(scmp_filter_ctx filter, const struct filter_rule *rule)
 {
-    unsigned count = rule->conditions[1].op ? 2 : rule->conditions[0].op != 0;
     check(seccomp_rule_add_array(filter, rule->action, seccomp_syscall_resolve_name(rule->call),
-                                 count, rule->conditions),
+                                 count_conditions(rule), rule->conditions),
           rule->call);
 }
 
@@ -135,58 +178,93 @@ static void limit_socket_families(scmp_filter_ctx filter, const char *call)
                      &(struct filter_rule){call, REFUSE(EAFNOSUPPORT), {INT_IS(0, family)}});
 }
 
-static void write_step(FILE *source, const struct sock_filter *step)
+static void write_steps(FILE *source, const struct sock_filter *steps, size_t count)
 {
-    (void)fprintf(source, "    {%#x, %u, %u, %#x},\n", step->code, step->jt, step->jf, step->k);
+    for (const struct sock_filter *step = steps; step < steps + count; step++)
+        (void)fprintf(source, "    {%#x, %u, %u, %#x},\n", step->code, step->jt, step->jf, step->k);
 }
 
-static void write_filter(FILE *source, unsigned traps)
+/* What libseccomp has no rule for: a range of calls, and calls that it doesn't know. */
+static void write_preamble(FILE *source, uint32_t architecture, unsigned traps)
+{
+    /* libseccomp deals with x32 calls itself, and with -1, by which a tracer skips a call. */
+    uint32_t passed_on = architecture == SCMP_ARCH_X86_64 ? FIRST_X32_CALL : UINT32_MAX;
+    const struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, architecture, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, HIGHEST_REVIEWED_CALL, 0, 2),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, passed_on, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+    };
+    write_steps(source, steps, ARRAY_LENGTH(steps));
+    ARRAY_EACH (rule, rules) {
+        const struct recent_call *call = find_recent_call(rule->call);
+        if (!call || !applies(rule, traps))
+            continue;
+        check(count_conditions(rule) ? -EOPNOTSUPP : 0, rule->call);
+        const struct sock_filter answer[] = {
+            BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call->number, 0, 1),
+            BPF_STMT(BPF_RET | BPF_K, rule->action),
+        };
+        write_steps(source, answer, ARRAY_LENGTH(answer));
+    }
+}
+
+static void write_filter(FILE *source, uint32_t architecture, unsigned traps)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     FILE *compiled = tmpfile();
     check(filter && compiled ? 0 : -ENOMEM, "starting a filter");
+    check(seccomp_arch_remove(filter, SCMP_ARCH_NATIVE), "dropping the building architecture");
+    check(seccomp_arch_add(filter, architecture), "choosing the architecture");
     check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "foreign ABIs");
     check(seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2), "sorting into a tree");
     ARRAY_EACH (rule, rules)
-        if (!rule->group || (rule->group & traps))
+        if (applies(rule, traps) && !find_recent_call(rule->call))
             add_rule(filter, rule);
     limit_socket_families(filter, "socket");
     limit_socket_families(filter, "socketpair");
     check(seccomp_export_bpf(filter, fileno(compiled)), "compiling");
     seccomp_release(filter);
 
-    /* libseccomp has no rule for a range of calls. It deals with x32 calls itself. */
-    static const struct sock_filter preamble[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, HIGHEST_REVIEWED_CALL, 0, 2),
-        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, FIRST_X32_CALL, 1, 0),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
-    };
     (void)fprintf(source, "static const struct sock_filter steps_%u[] = {\n", traps);
-    ARRAY_EACH (step, preamble)
-        write_step(source, step);
+    write_preamble(source, architecture, traps);
     check(fseek(compiled, 0, SEEK_SET) < 0 ? -errno : 0, "reading the filter");
     for (struct sock_filter step; fread(&step, sizeof step, 1, compiled) == 1;)
-        write_step(source, &step);
+        write_steps(source, &step, 1);
     (void)fprintf(source, "};\n");
     (void)fclose(compiled);
 }
 
+/* A switch needs no table of pointers, which every start would have to relocate. */
+static void write_lookup(FILE *source)
+{
+    (void)fprintf(source,
+                  "struct sock_fprog filter_for(unsigned traps)\n{\n    switch (traps) {\n");
+    ARRAY_EACH (set, trap_sets)
+        (void)fprintf(source, "    case %u: return PROGRAM(steps_%u);\n", *set, *set);
+    (void)fprintf(source, "    default: return (struct sock_fprog){0};\n    }\n}\n");
+}
+
 int main(int argc, char **argv)
 {
-    check(argc == 2 ? 0 : -EINVAL, "give the output file");
+    check(argc == 3 ? 0 : -EINVAL, "give the architecture and the output file");
+    uint32_t architecture = seccomp_arch_resolve_name(argv[1]);
+    check(architecture == SCMP_ARCH_X86_64 || architecture == SCMP_ARCH_AARCH64 ? 0 : -EOPNOTSUPP,
+          argv[1]);
     /* What the building kernel supports says nothing about the one that will run the filters. */
     check(seccomp_api_set(6), "choosing the API level");
-    FILE *source = fopen(argv[1], "we");
-    check(source ? 0 : -errno, argv[1]);
-    (void)fprintf(source, "#include \"base/arena.h\"\n#include \"sandbox/linux/traps.h\"\n");
-    for (unsigned traps = 0; traps < TRAP_SETS; traps++)
-        write_filter(source, traps);
-    (void)fprintf(source, "const struct sock_fprog filters[TRAP_SETS] = {\n");
-    for (unsigned traps = 0; traps < TRAP_SETS; traps++)
-        (void)fprintf(source, "    {ARRAY_LENGTH(steps_%u), (struct sock_filter *)steps_%u},\n",
-                      traps, traps);
-    (void)fprintf(source, "};\n");
-    check(fclose(source) == 0 ? 0 : -errno, argv[1]);
+    FILE *source = fopen(argv[2], "we");
+    check(source ? 0 : -errno, argv[2]);
+    (void)fprintf(source,
+                  "#include \"base/arena.h\"\n#include \"sandbox/linux/traps.h\"\n"
+                  "#define PROGRAM(steps) "
+                  "(struct sock_fprog){ARRAY_LENGTH(steps), (struct sock_filter *)steps}\n");
+    ARRAY_EACH (set, trap_sets)
+        write_filter(source, architecture, *set);
+    write_lookup(source);
+    check(fclose(source) == 0 ? 0 : -errno, argv[2]);
     return EXIT_SUCCESS;
 }

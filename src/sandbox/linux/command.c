@@ -35,7 +35,8 @@ static int load_filter(unsigned traps, int *listener, struct error *error)
     unsigned long flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
     if (traps)
         flags |= SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
-    long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filters[traps]);
+    struct sock_fprog filter = filter_for(traps);
+    long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
     if (result >= 0) {
         *listener = traps ? (int)result : -1;
         return 0;
