@@ -49,6 +49,11 @@ install_build_packages() {
     libjansson-dev
 }
 
+install_blackbox_packages() {
+  install_packages python3-pytest python3-pytest-xdist git make gdb strace nodejs procps \
+    openssh-client
+}
+
 # configure FOLDER [CMAKE_OPTION...]: without options, an existing configuration is kept.
 configure() {
   local folder=$1 generator=()
@@ -80,6 +85,18 @@ stage_copy() {
   mkdir -p "$(dirname "$stage/$2")"
   cp -RT "$1" "$stage/$2"
   chmod -R u+w,a+rX "$stage"
+}
+
+# stage_blackbox BUILD_FOLDER NAME: the black-box tests, and under NAME the programs that they run.
+stage_blackbox() {
+  local helper
+  stage_copy "$checkout/tests/blackbox" tests/blackbox
+  stage_copy "$checkout/pyproject.toml" pyproject.toml
+  stage_copy "$1/stile" "$2/stile"
+  for helper in "$checkout"/tests/blackbox/*.c; do
+    helper=tests/$(basename "$helper" .c)
+    stage_copy "$1/$helper" "$2/$helper"
+  done
 }
 
 in_own_network() {
