@@ -52,8 +52,17 @@ stile_layer(config policy git state)
 stile_layer(sandbox policy git state)
 stile_layer(cli config sandbox)
 
-find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
-target_link_libraries(stile_cli PUBLIC ${JANSSON_LIBRARY})
+# Makes imported::NAME. Unlike pkg-config, these searches follow a cross build's root path.
+function(stile_import name header library)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${name}_LIBRARY ${library} REQUIRED)
+  add_library(imported::${name} UNKNOWN IMPORTED)
+  set_target_properties(imported::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
+                        INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
+
+stile_import(jansson jansson.h libjansson.a)
+target_link_libraries(stile_cli PUBLIC imported::jansson)
 
 # toml++ is used as headers only, so that its options are the ones set in toml.cpp.
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)

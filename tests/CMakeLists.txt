@@ -1,12 +1,11 @@
 # Each C file in these folders is found by its name and becomes one executable.
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+stile_import(cmocka cmocka.h cmocka)
+stile_import(seccomp seccomp.h seccomp)
 find_package(Threads REQUIRED)
 
 add_library(unit_support STATIC unit/support.c)
-target_link_libraries(unit_support PUBLIC stile_cli PkgConfig::CMOCKA)
+target_link_libraries(unit_support PUBLIC stile_cli imported::cmocka)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source IN LISTS unit_sources)
@@ -23,7 +22,7 @@ file(GLOB blackbox_sources CONFIGURE_DEPENDS blackbox/*.c)
 foreach(source IN LISTS blackbox_sources)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE PkgConfig::SECCOMP Threads::Threads)
+  target_link_libraries(${name} PRIVATE imported::seccomp Threads::Threads)
   target_compile_options(${name} PRIVATE -fno-sanitize=all)
   target_link_options(${name} PRIVATE -fno-sanitize=all)
 endforeach()
