@@ -6,7 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/btrfs.h>
+#include <linux/fs.h>
+#include <linux/fsverity.h>
+#include <linux/ioprio.h>
 #include <linux/kd.h>
+#include <linux/msdos_fs.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -15,7 +19,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+
+/* Missing from older headers. */
+#define EXT4_IOC_SETVERSION _IOW('f', 4, long)
+#define EXT4_IOC_MIGRATE _IO('f', 9)
 
 /* A rule serves every architecture, so it can't use a constant whose value depends on that.
  * O_TMPFILE is cut down to its own bit, without O_DIRECTORY. */
@@ -53,7 +63,12 @@ enum {
             1, SCMP_CMP_MASKED_EQ, SOCKET_TYPE_MASK, type                                          \
         }                                                                                          \
     }
-#define REFUSE(cause) 0, SCMP_ACT_ERRNO(cause)
+#define IS_NOT(index, value)                                                                       \
+    {                                                                                              \
+        index, SCMP_CMP_NE, value, 0                                                               \
+    }
+#define REFUSE_IN(group, cause) group, SCMP_ACT_ERRNO(cause)
+#define REFUSE(cause) REFUSE_IN(0, cause)
 #define TRAP(group) group, SCMP_ACT_NOTIFY
 
 static const struct filter_rule {
@@ -117,6 +132,104 @@ static const struct filter_rule {
     {"socket", TRAP(TRAP_SOCKETS), UNIX_SOCKET_OF(SOCK_RAW)},
     {"socketpair", TRAP(TRAP_SOCKETS), UNIX_SOCKET_OF(SOCK_DGRAM)},
     {"socketpair", TRAP(TRAP_SOCKETS), UNIX_SOCKET_OF(SOCK_RAW)},
+
+    {"unlink", TRAP(TRAP_NO_WALLS), {}},
+    {"unlinkat", TRAP(TRAP_NO_WALLS), {}},
+    {"rmdir", TRAP(TRAP_NO_WALLS), {}},
+    {"truncate", TRAP(TRAP_NO_WALLS), {}},
+    {"chmod", TRAP(TRAP_NO_WALLS), {}},
+    {"fchmod", TRAP(TRAP_NO_WALLS), {}},
+    {"fchmodat", TRAP(TRAP_NO_WALLS), {}},
+    {"fchmodat2", TRAP(TRAP_NO_WALLS), {}},
+    {"chown", TRAP(TRAP_NO_WALLS), {}},
+    {"fchown", TRAP(TRAP_NO_WALLS), {}},
+    {"lchown", TRAP(TRAP_NO_WALLS), {}},
+    {"fchownat", TRAP(TRAP_NO_WALLS), {}},
+    {"utime", TRAP(TRAP_NO_WALLS), {}},
+    {"utimes", TRAP(TRAP_NO_WALLS), {}},
+    {"futimesat", TRAP(TRAP_NO_WALLS), {}},
+    {"utimensat", TRAP(TRAP_NO_WALLS), {}},
+    {"setxattr", TRAP(TRAP_NO_WALLS), {}},
+    {"lsetxattr", TRAP(TRAP_NO_WALLS), {}},
+    {"fsetxattr", TRAP(TRAP_NO_WALLS), {}},
+    {"removexattr", TRAP(TRAP_NO_WALLS), {}},
+    {"lremovexattr", TRAP(TRAP_NO_WALLS), {}},
+    {"fremovexattr", TRAP(TRAP_NO_WALLS), {}},
+    {"open", TRAP(TRAP_NO_WALLS), {HAS_FLAG(1, O_WRONLY)}},
+    {"open", TRAP(TRAP_NO_WALLS), {HAS_FLAG(1, O_RDWR)}},
+    {"open", TRAP(TRAP_NO_WALLS), {HAS_FLAG(1, O_TRUNC)}},
+    {"openat", TRAP(TRAP_NO_WALLS), {HAS_FLAG(2, O_WRONLY)}},
+    {"openat", TRAP(TRAP_NO_WALLS), {HAS_FLAG(2, O_RDWR)}},
+    {"openat", TRAP(TRAP_NO_WALLS), {HAS_FLAG(2, O_TRUNC)}},
+    {"ioctl", TRAP(TRAP_NO_WALLS), {INT_IS(1, FS_IOC_SETFLAGS)}},
+    {"ioctl", TRAP(TRAP_NO_WALLS), {INT_IS(1, FS_IOC_FSSETXATTR)}},
+    {"ioctl", TRAP(TRAP_NO_WALLS), {INT_IS(1, TIOCGPTPEER)}},
+    /* Rarer ways to change a file that needs no right of Landlock's. Callers fall back. */
+    {"setxattrat", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
+    {"removexattrat", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
+    {"file_setattr", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, FS_IOC_SETVERSION)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, EXT4_IOC_SETVERSION)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, EXT4_IOC_MIGRATE)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, FS_IOC_ENABLE_VERITY)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, FS_IOC_SET_ENCRYPTION_POLICY)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, FAT_IOCTL_SET_ATTRIBUTES)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, BTRFS_IOC_SUBVOL_SETFLAGS)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, BTRFS_IOC_SNAP_DESTROY)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, BTRFS_IOC_SNAP_DESTROY_V2)}},
+    {"socket", TRAP(TRAP_NO_WALLS), {INT_IS(0, AF_UNIX)}},
+    {"socket", TRAP(TRAP_NO_WALLS), {INT_IS(0, AF_INET)}},
+    {"socket", TRAP(TRAP_NO_WALLS), {INT_IS(0, AF_INET6)}},
+    {"socket", TRAP(TRAP_NO_WALLS), {INT_IS(0, AF_NETLINK)}},
+    {"listen", TRAP(TRAP_NO_WALLS), {}},
+    /* Fast Open connects with no connect. */
+    {"sendto", REFUSE_IN(TRAP_NO_WALLS, EOPNOTSUPP), {HAS_FLAG(3, MSG_FASTOPEN)}},
+    {"sendmsg", REFUSE_IN(TRAP_NO_WALLS, EOPNOTSUPP), {HAS_FLAG(2, MSG_FASTOPEN)}},
+    {"sendmmsg", REFUSE_IN(TRAP_NO_WALLS, EOPNOTSUPP), {HAS_FLAG(3, MSG_FASTOPEN)}},
+    {"shmget", TRAP(TRAP_NO_WALLS), {}},
+    {"shmat", TRAP(TRAP_NO_WALLS), {}},
+    {"shmctl", TRAP(TRAP_NO_WALLS), {}},
+    {"semget", TRAP(TRAP_NO_WALLS), {}},
+    {"semop", TRAP(TRAP_NO_WALLS), {}},
+    {"semtimedop", TRAP(TRAP_NO_WALLS), {}},
+    {"semctl", TRAP(TRAP_NO_WALLS), {}},
+    {"msgget", TRAP(TRAP_NO_WALLS), {}},
+    {"msgsnd", TRAP(TRAP_NO_WALLS), {}},
+    {"msgrcv", TRAP(TRAP_NO_WALLS), {}},
+    {"msgctl", TRAP(TRAP_NO_WALLS), {}},
+    {"mq_open", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
+    {"mq_unlink", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
+    {"prlimit64", TRAP(TRAP_NO_WALLS), {IS_NOT(0, 0)}},
+    {"sched_setaffinity", TRAP(TRAP_NO_WALLS), {IS_NOT(0, 0)}},
+    {"sched_setattr", TRAP(TRAP_NO_WALLS), {IS_NOT(0, 0)}},
+    {"sched_setparam", TRAP(TRAP_NO_WALLS), {IS_NOT(0, 0)}},
+    {"sched_setscheduler", TRAP(TRAP_NO_WALLS), {IS_NOT(0, 0)}},
+    {"setpriority", TRAP(TRAP_NO_WALLS), {INT_IS(0, PRIO_PROCESS), IS_NOT(1, 0)}},
+    {"setpriority", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(0, PRIO_PGRP)}},
+    {"setpriority", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(0, PRIO_USER)}},
+    {"ioprio_set", TRAP(TRAP_NO_WALLS), {INT_IS(0, IOPRIO_WHO_PROCESS), IS_NOT(1, 0)}},
+    {"ioprio_set", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(0, IOPRIO_WHO_PGRP)}},
+    {"ioprio_set", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(0, IOPRIO_WHO_USER)}},
+    /* It seems to succeed. With no capability, the broker can read only a dumpable caller. */
+    {"prctl", REFUSE_IN(TRAP_NO_WALLS, 0), {INT_IS(0, PR_SET_DUMPABLE), INT_IS(1, 0)}},
+
+    {"kill", TRAP(TRAP_SIGNALS), {}},
+    {"tkill", TRAP(TRAP_SIGNALS), {}},
+    {"tgkill", TRAP(TRAP_SIGNALS), {}},
+    {"rt_sigqueueinfo", TRAP(TRAP_SIGNALS), {}},
+    {"rt_tgsigqueueinfo", TRAP(TRAP_SIGNALS), {}},
+    {"setpgid", TRAP(TRAP_SIGNALS), {}},
+    {"fcntl", TRAP(TRAP_SIGNALS), {INT_IS(1, F_SETOWN)}},
+    /* These name their target in memory or by a descriptor, which could change under the broker. */
+    {"pidfd_send_signal", REFUSE_IN(TRAP_SIGNALS, ENOSYS), {}},
+    {"fcntl", REFUSE_IN(TRAP_SIGNALS, EPERM), {INT_IS(1, F_SETOWN_EX)}},
+    {"ioctl", REFUSE_IN(TRAP_SIGNALS, EPERM), {INT_IS(1, FIOSETOWN)}},
+    {"ioctl", REFUSE_IN(TRAP_SIGNALS, EPERM), {INT_IS(1, SIOCSPGRP)}},
+
+    {"socket", REFUSE_IN(REFUSE_UNIX_SOCKETS, EACCES), {INT_IS(0, AF_UNIX)}},
+    {"socketpair", REFUSE_IN(REFUSE_UNIX_SOCKETS, EACCES), UNIX_SOCKET_OF(SOCK_DGRAM)},
+    {"socketpair", REFUSE_IN(REFUSE_UNIX_SOCKETS, EACCES), UNIX_SOCKET_OF(SOCK_RAW)},
+
 };
 
 /* Calls that libseccomp may not know. Each has the same number on every architecture. */
@@ -243,8 +356,9 @@ static void write_lookup(FILE *source)
 {
     (void)fprintf(source,
                   "struct sock_fprog filter_for(unsigned traps)\n{\n    switch (traps) {\n");
-    ARRAY_EACH (set, trap_sets)
-        (void)fprintf(source, "    case %u: return PROGRAM(steps_%u);\n", *set, *set);
+    for (unsigned traps = 0; traps < TRAP_SETS; traps++)
+        if (traps_can_occur(traps))
+            (void)fprintf(source, "    case %u: return PROGRAM(steps_%u);\n", traps, traps);
     (void)fprintf(source, "    default: return (struct sock_fprog){0};\n    }\n}\n");
 }
 
@@ -262,8 +376,9 @@ int main(int argc, char **argv)
                   "#include \"base/arena.h\"\n#include \"sandbox/linux/traps.h\"\n"
                   "#define PROGRAM(steps) "
                   "(struct sock_fprog){ARRAY_LENGTH(steps), (struct sock_filter *)steps}\n");
-    ARRAY_EACH (set, trap_sets)
-        write_filter(source, architecture, *set);
+    for (unsigned traps = 0; traps < TRAP_SETS; traps++)
+        if (traps_can_occur(traps))
+            write_filter(source, architecture, traps);
     write_lookup(source);
     check(fclose(source) == 0 ? 0 : -errno, argv[2]);
     return EXIT_SUCCESS;

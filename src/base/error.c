@@ -30,6 +30,7 @@ static void append(struct error *error, const char *format, ...)
 
 int error_set(struct error *error, const char *format, ...)
 {
+    error->code = 0;
     error->message[0] = '\0';
     APPEND_ARGUMENTS(error, format);
     return -1;
@@ -38,6 +39,7 @@ int error_set(struct error *error, const char *format, ...)
 int error_errno(struct error *error, const char *format, ...)
 {
     int cause = errno;
+    error->code = 0;
     error->message[0] = '\0';
     APPEND_ARGUMENTS(error, format);
     append(error, ": %s", strerror(cause));

@@ -6,6 +6,8 @@
 struct error {
     /* The cause and the fix. It may quote untrusted text, so escape it before showing it. */
     char message[2048];
+    /* For a caller that can recover from some errors. A new error has 0. */
+    unsigned code;
 };
 
 /* Each of these returns -1, so that a failing function can end with `return error_set(...)`. */

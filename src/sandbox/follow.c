@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "sandbox/placeholders.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,8 @@ static int look_at(const char *path, struct node *node)
         *node = (struct node){0};
         return errno;
     }
-    *node = (struct node){NULL, status.st_mode & S_IFMT, status.st_dev, status.st_ino};
+    *node = (struct node){NULL, status.st_mode & S_IFMT, status.st_dev, status.st_ino,
+                          is_placeholder(AT_FDCWD, path, &status)};
     return 0;
 }
 
@@ -63,6 +65,15 @@ struct walk {
     const char *rest; /* within `pending`, or the caller's path */
 };
 
+static int note_link(struct arena *arena, const struct walk *walk, struct trail *trail,
+                     struct error *error)
+{
+    trail->end.path = arena_strdup(arena, walk->reached);
+    return trail->end.path && VECTOR_PUSH(arena, &trail->links, trail->end)
+               ? 0
+               : error_no_memory(error);
+}
+
 /* Replaces the last component reached by what that symlink holds. */
 static int enter_link(struct arena *arena, struct walk *walk, struct trail *trail,
                       struct error *error)
@@ -71,9 +82,8 @@ static int enter_link(struct arena *arena, struct walk *walk, struct trail *trai
     const char *rest = walk->rest + strspn(walk->rest, "/");
     if (!read_link(AT_FDCWD, walk->reached, target) || (*rest && !path_join(target, target, rest)))
         return error_errno(error, "can't follow %s", walk->reached);
-    trail->end.path = arena_strdup(arena, walk->reached);
-    if (!trail->end.path || !VECTOR_PUSH(arena, &trail->links, trail->end))
-        return error_no_memory(error);
+    if (note_link(arena, walk, trail, error) < 0)
+        return -1;
     path_copy(walk->pending, target);
     walk->rest = walk->pending;
     if (target[0] == '/')
@@ -114,6 +124,10 @@ int follow_path(struct follower *follower, const char *path, struct trail *trail
             continue;
         trail->cause = *walk.rest ? look_in_passing(follower, walk.reached, &trail->end)
                                   : look_at(walk.reached, &trail->end);
+        /* What is below another run's placeholder is missing, and depends on that staying. */
+        if (trail->end.is_placeholder && S_ISDIR(trail->end.type) && *walk.rest &&
+            note_link(follower->arena, &walk, trail, error) < 0)
+            return -1;
         if (trail->cause && check_dead_end(follower, walk.reached, trail->cause, error) < 0)
             return -1;
         looked = !S_ISLNK(trail->end.type);

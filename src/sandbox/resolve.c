@@ -318,6 +318,19 @@ static void order_nodes(struct resolved *resolved)
     resolved->nodes.count = kept;
 }
 
+int resolved_add(struct arena *arena, struct resolved *resolved, const struct node *node,
+                 struct rule rule, struct error *error)
+{
+    VECTOR_EACH (known, &resolved->nodes)
+        if (compare_nodes(known, node) == 0)
+            *known = *node;
+    if (!VECTOR_PUSH(arena, &resolved->nodes, *node))
+        return error_no_memory(error);
+    order_nodes(resolved);
+    rule.path = node->path;
+    return rules_add(arena, &resolved->rules, rule, error);
+}
+
 int resolve_policy(struct arena *arena, const struct policy *policy, struct resolved *resolved,
                    struct error *error)
 {

@@ -11,6 +11,7 @@ struct node {
     mode_t type; /* the S_IFMT bits, 0 if nothing is there */
     dev_t device;
     ino_t inode;
+    bool is_placeholder;
 };
 
 struct resolved {
@@ -26,3 +27,7 @@ struct resolved {
 
 int resolve_policy(struct arena *arena, const struct policy *policy, struct resolved *resolved,
                    struct error *error);
+
+/* Adds `rule` on the node's path, and takes the node for what is there now. */
+int resolved_add(struct arena *arena, struct resolved *resolved, const struct node *node,
+                 struct rule rule, struct error *error);

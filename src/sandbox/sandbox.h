@@ -7,7 +7,9 @@ struct outcome {
     int exec_errno;  /* why the command could not be executed, or 0 */
     int wait_status; /* as from waitpid */
     bool timed_out;
-    string_list notices; /* for the user; they quote paths, so escape them */
+    enum level level;      /* the one that confined the command */
+    const char *shortfall; /* why no stronger one did, with the fix; NULL if none was tried */
+    string_list notices;   /* for the user; they quote paths, so escape them */
 };
 
 /* Returns once the command and all that it started have ended; on -1, nothing runs.

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -33,28 +34,32 @@ static int load_filter(unsigned traps, int *listener, struct error *error)
     /* Without WAIT_KILLABLE_RECV, a signal could make a performed call run twice. SPEC_ALLOW keeps
      * the filter from switching on slow mitigations that the bare command would not have. */
     unsigned long flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-    if (traps)
+    if (traps_need_broker(traps))
         flags |= SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
     struct sock_fprog filter = filter_for(traps);
     long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
     if (result >= 0) {
-        *listener = traps ? (int)result : -1;
+        *listener = traps_need_broker(traps) ? (int)result : -1;
         return 0;
     }
     bool taken = errno == EBUSY;
-    error_errno(error, "this host can't confine commands, as it refuses a seccomp listener");
-    return error_advise(error, "%s",
-                        taken ? "another supervisor holds the only one, so start stile outside it "
-                                "(in WSL2, set networkingMode=nat)"
-                              : "use Linux 5.19 or later, built with CONFIG_SECCOMP_FILTER");
+    error_errno(error, "the kernel refuses a seccomp %s",
+                traps_need_broker(traps) ? "listener" : "filter");
+    error_advise(error, "%s",
+                 taken ? "another supervisor holds the only one, so start stile outside it (in "
+                         "WSL2, set networkingMode=nat)"
+                       : "use Linux 5.19 or later, built with CONFIG_SECCOMP_FILTER");
+    return host_lacks(error, LACK_BROKER);
 }
 
 static int confine(const struct start *start)
 {
     if (identity_limit(start->launch->capabilities) < 0)
         return error_errno(start->error, "can't drop capabilities");
-    if (floor_enter(start->confinement->floor) < 0)
-        return error_errno(start->error, "can't apply the Landlock rules");
+    if (start->confinement->floor >= 0 && floor_enter(start->confinement->floor) < 0) {
+        error_errno(start->error, "Landlock refuses its rules");
+        return host_lacks(start->error, LACK_LANDLOCK);
+    }
     return load_filter(start->confinement->traps, &start->command->listener, start->error);
 }
 
@@ -71,6 +76,7 @@ static int become_command(void *argument)
         start->failed = true;
         return EXIT_FAILURE;
     }
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case init and its keeper are killed together */
     if (launch->terminal.handed_over)
         (void)tcsetpgrp(launch->terminal.fd, getpgrp());
     (void)setrlimit(RLIMIT_NOFILE, &launch->file_limit);
@@ -112,7 +118,7 @@ int command_start(const struct launch *launch, const struct confinement *confine
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED)
         return error_no_memory(error);
-    environ = (char **)launch->policy->environment; /* execvp searches the command's own PATH */
+    environ = (char **)launch->environment; /* execvp searches the command's own PATH */
     command->pid =
         clone(become_command, stack + size, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &start);
     if (command->pid < 0)

@@ -15,7 +15,7 @@ struct command {
 void command_prepare(const struct launch *launch, struct command *command);
 
 struct confinement {
-    int floor; /* a Landlock rule set */
+    int floor; /* a Landlock rule set, or -1 */
     unsigned traps;
 };
 

@@ -117,6 +117,24 @@ static int prepare_stage(const struct plan *plan, int stage)
     return 0;
 }
 
+/* With no broker to refuse it, only being a mount keeps a parent from being renamed. */
+static int pin_parents(const struct guard *guard)
+{
+    char path[PATH_MAX];
+    path_copy(path, guard->cover.node->path);
+    while (path_to_parent(path) && *path_below(path, guard->tree)) {
+        AUTO_CLOSE int folder = open_exactly(AT_FDCWD, path, O_DIRECTORY);
+        struct statx status;
+        if (folder < 0 && errno == ENOENT)
+            continue;
+        if (folder < 0 || statx(folder, "", AT_EMPTY_PATH, 0, &status) < 0 ||
+            (!(status.stx_attributes & STATX_ATTR_MOUNT_ROOT) &&
+             mount_attach(mount_copy(folder, "", 0), folder, "") < 0))
+            return -1;
+    }
+    return 0;
+}
+
 int covers_install(const struct plan *plan, int stage, int *sources, struct error *error)
 {
     if (prepare_stage(plan, stage) < 0)
@@ -124,6 +142,9 @@ int covers_install(const struct plan *plan, int stage, int *sources, struct erro
     for (size_t i = 0; i < plan->mounts.count; i++)
         if (install(plan, &plan->mounts.items[i], stage, take_fd(&sources[i])) < 0)
             return error_errno(error, "can't mount %s", plan->mounts.items[i].node->path);
+    VECTOR_EACH (guard, &plan->guards)
+        if (plan->level == LEVEL_WALLS && pin_parents(guard) < 0)
+            return error_errno(error, "can't pin the folders above %s", guard->cover.node->path);
     return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/linux/mounts.h"
+#include "sandbox/linux/plan.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,8 +17,6 @@ enum {
     TERMINAL_NUMBER_LIMIT = 512
 };
 
-static const char *const harmless[] = {"null", "zero", "full", "random", "urandom", "tty"};
-
 static const struct {
     const char *name, *target;
 } links[] = {
@@ -27,7 +26,7 @@ static const struct {
 
 bool devices_include(const char *name)
 {
-    ARRAY_EACH (device, harmless)
+    for (const char *const *device = harmless_devices; *device; device++)
         if (strcmp(*device, name) == 0)
             return true;
     return false;
@@ -64,7 +63,7 @@ int devices_copy(struct arena *arena, const inherited_list *inherited, device_li
                  struct error *error)
 {
     AUTO_CLOSE int host = open("/dev", O_PATH | O_DIRECTORY | O_CLOEXEC);
-    ARRAY_EACH (name, harmless)
+    for (const char *const *name = harmless_devices; *name; name++)
         if (copy_device(arena, host, *name, devices, error) < 0)
             return -1;
     VECTOR_EACH (entry, inherited)

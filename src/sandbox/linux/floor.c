@@ -19,6 +19,7 @@
 struct builder {
     const struct floor *floor;
     int fd;
+    bool covered; /* the unreadable files also have covers */
 };
 
 static int grant(const struct builder *builder, int file, uint64_t rights)
@@ -46,13 +47,38 @@ static bool holds_unreadable(const struct floor *floor, const char *path)
     return false;
 }
 
-/* Grants reading to all in `folder` but the unreadable files. */
+static int grant_reading_around(const struct builder *builder, const char *folder);
+
+/* In a folder that can't be listed, only the entries on the way to an unreadable file are known. */
+static int grant_reading_blindly(const struct builder *builder, const char *folder)
+{
+    char done[NAME_MAX + 1] = "";
+    VECTOR_EACH (file, &builder->floor->unreadable) {
+        char name[NAME_MAX + 1];
+        char path[PATH_MAX];
+        const char *rest = path_within(*file, folder) ? path_below(*file, folder) : "";
+        if (!path_next(&rest, name) || strcmp(name, done) == 0 || !path_join(path, folder, name))
+            continue;
+        memcpy(done, name, sizeof done);
+        if (grant_reading_around(builder, path) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Grants reading to all in `folder` but what is unreadable. */
 static int grant_reading_around(const struct builder *builder, const char *folder)
 {
+    VECTOR_EACH (file, &builder->floor->unreadable)
+        if (strcmp(*file, folder) == 0)
+            return 0;
     AUTO_LISTING struct listing listing;
-    /* With no listing the entries can't be told apart, and the cover alone hides the file. */
-    if (!listing_open(&listing, AT_FDCWD, folder))
-        return errno == EACCES ? grant_reading(builder, AT_FDCWD, folder) : 0;
+    if (!listing_open(&listing, AT_FDCWD, folder)) {
+        if (errno != EACCES)
+            return 0;
+        return builder->covered ? grant_reading(builder, AT_FDCWD, folder)
+                                : grant_reading_blindly(builder, folder);
+    }
     for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
         char path[PATH_MAX];
         if (entry->d_type == DT_LNK || !path_join(path, folder, entry->d_name))
@@ -98,17 +124,30 @@ static int add_inherited(const struct builder *builder, const struct inherited *
     return grant(builder, entry->fd, rights) < 0 && errno != EBADFD ? -1 : 0;
 }
 
-int floor_build(const struct floor *floor, const inherited_list *inherited, int stage,
-                struct error *error)
+static int create_rule_set(const struct floor *floor)
 {
     /* struct landlock_ruleset_attr of ABI 6. An older kernel accepts it if the rest is zero. */
     const struct {
         uint64_t handled_access_fs, handled_access_net, scoped;
     } attributes = {floor->handled, 0, floor->scoped};
-    AUTO_CLOSE int fd =
-        (int)syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0);
-    struct builder builder = {floor, fd};
-    if (fd < 0 || grant_reading(&builder, stage, STAGE_EMPTY_FILE) < 0)
+    return (int)syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0);
+}
+
+int floor_keep_sockets_in(int folder)
+{
+    const struct floor floor = {.handled = LANDLOCK_ACCESS_FS_MAKE_SOCK};
+    AUTO_CLOSE int fd = create_rule_set(&floor);
+    return fd < 0 || grant(&(struct builder){&floor, fd, false}, folder, floor.handled) < 0
+               ? -1
+               : floor_enter(fd);
+}
+
+int floor_build(const struct floor *floor, const inherited_list *inherited, int stage,
+                struct error *error)
+{
+    AUTO_CLOSE int fd = create_rule_set(floor);
+    struct builder builder = {floor, fd, stage >= 0};
+    if (fd < 0 || (stage >= 0 && grant_reading(&builder, stage, STAGE_EMPTY_FILE) < 0))
         return error_errno(error, "can't make a Landlock rule set");
     VECTOR_EACH (rule, &floor->rules)
         if (add_rule(&builder, rule) < 0)

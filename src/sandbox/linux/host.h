@@ -1,17 +1,29 @@
-/* What this kernel offers. Namespaces are probed by making them, when a command starts. */
+/* What this host offers. Most of it is probed by using it, when a command starts. */
 #pragma once
 
-#include "base/error.h"
+#include "policy/policy.h"
 
-#include <stdbool.h>
-
-struct host {
-    int landlock_abi;
-    bool as_root;
+/* The code of an error that a weaker level might avoid. */
+enum lack {
+    LACK_NAMESPACES = 1 << 0,
+    LACK_LANDLOCK = 1 << 1,
+    LACK_BROKER = 1 << 2,
 };
 
-/* Fails, naming the cause and the fix, if Landlock is missing or too old. */
+struct host {
+    int landlock_abi; /* 0 if it is missing or too old */
+    bool as_root;
+    enum level level; /* the one that is being tried */
+};
+
+/* Fills in all but the level. Fails with LACK_LANDLOCK, but the rest is still valid. */
 int host_probe(struct host *host, struct error *error);
+
+/* Fails with LACK_BROKER if a broker at the host's level could not read its callers. */
+int host_check_tracing(const struct host *host, struct error *error);
 
 /* Reports that `step`, which needs a usable user namespace, failed with errno. Returns -1. */
 int host_refused(struct error *error, const char *step);
+
+/* Marks the error, and returns -1. */
+int host_lacks(struct error *error, enum lack lack);

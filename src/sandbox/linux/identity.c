@@ -18,11 +18,19 @@ enum {
     MAP_SIZE = 4096
 };
 
+int identity_effective_capabilities(pid_t thread, uint64_t *effective)
+{
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, thread};
+    struct __user_cap_data_struct data[2] = {0};
+    int result = (int)syscall(SYS_capget, &header, data);
+    *effective = (uint64_t)data[1].effective << 32 | data[0].effective;
+    return result;
+}
+
 static uint64_t root_capabilities(void)
 {
-    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct data[2] = {0};
-    return geteuid() == 0 && syscall(SYS_capget, &header, data) == 0 ? data[0].effective : 0;
+    uint64_t effective = 0;
+    return geteuid() == 0 && identity_effective_capabilities(0, &effective) == 0 ? effective : 0;
 }
 
 uint64_t identity_kept_capabilities(void)

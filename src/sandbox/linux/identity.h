@@ -2,9 +2,13 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/types.h>
 
 /* The capabilities that the command keeps: for root, those of its own that concern files. */
 uint64_t identity_kept_capabilities(void);
+
+/* Those of a thread, or with 0 of the calling one. */
+int identity_effective_capabilities(pid_t thread, uint64_t *effective);
 
 /* From outside: gives the process behind `pidfd` the caller's ids, and for root all ids. */
 int identity_map(int pidfd);

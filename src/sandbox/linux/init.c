@@ -26,21 +26,38 @@ struct sandbox {
     struct walls walls;
 };
 
+static int begin_with_walls(struct launch *launch, int handover, struct walls *walls,
+                            struct error *error)
+{
+    /* If stile has died already, the handover or the channel shows that. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
+        return error_errno(error, "can't tie init to stile");
+    descriptors_open_spares(&launch->inherited);
+    return walls_begin(walls, launch->host.as_root, !launch->policy->network, handover, error);
+}
+
+/* The broker may read only its descendants, and tells its own processes by their ancestry. */
+static int begin_without_walls(struct error *error)
+{
+    if (keeper_start(error) < 0)
+        return -1;
+    return prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ? error_errno(error, "can't become a subreaper")
+                                                : 0;
+}
+
 /* Does all that needs no policy while stile resolves that, then waits for it. */
 static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
                    struct command *command, struct error *error)
 {
     const struct rlimit highest = {launch->file_limit.rlim_max, launch->file_limit.rlim_max};
-    /* If stile has died already, the handover or the channel shows that. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
-        return error_errno(error, "can't tie init to stile");
+    bool walled = launch_has_walls(launch);
     (void)setrlimit(RLIMIT_NOFILE, &highest);
-    descriptors_open_spares(&launch->inherited);
-    if (walls_begin(&sandbox->walls, launch->host.as_root, !launch->policy->network, handover,
-                    error) < 0)
+    if ((walled ? begin_with_walls(launch, handover, &sandbox->walls, error)
+                : begin_without_walls(error)) < 0)
         return -1;
     command_prepare(launch, command);
-    if (identity_bound(launch->capabilities) < 0)
+    /* Outside a user namespace this takes a capability. no_new_privs holds without it. */
+    if (identity_bound(launch->capabilities) < 0 && walled)
         return error_errno(error, "can't drop capabilities");
     if (handover_receive(handover, launch->arena, &sandbox->resolved, error) < 0)
         return -1;
@@ -66,14 +83,19 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
                           struct supervisor *supervisor, struct error *error)
 {
     const struct plan *plan = &sandbox->plan;
+    bool walled = launch_has_walls(launch);
     if (prepare(launch, handover, sandbox, &supervisor->command, error) < 0 ||
-        build_view(launch, sandbox, error) < 0)
+        (walled ? build_view(launch, sandbox, error) : enter_folder(sandbox->resolved.cwd, error)) <
+            0)
         return -1;
-    int stage = sandbox->walls.stage;
-    supervisor->watch = (struct watch){.arena = launch->arena, .plan = plan, .stage = stage};
-    AUTO_CLOSE int floor = floor_build(&plan->floor, &launch->inherited, stage, error);
-    if (floor < 0 || broker_prepare(&supervisor->broker, plan, launch->capabilities, error) < 0 ||
-        walls_finish(&sandbox->walls, error) < 0)
+    int stage = walled ? sandbox->walls.stage : -1;
+    if (walled)
+        supervisor->watch = (struct watch){.arena = launch->arena, .plan = plan, .stage = stage};
+    AUTO_CLOSE int floor = -1;
+    if ((plan->floor.handled &&
+         !replace_fd(&floor, floor_build(&plan->floor, &launch->inherited, stage, error))) ||
+        broker_prepare(&supervisor->broker, plan, launch->capabilities, error) < 0 ||
+        (walled && walls_finish(&sandbox->walls, error) < 0))
         return -1;
     return command_start(launch, &(struct confinement){floor, plan->traps}, &supervisor->command,
                          error);
@@ -97,8 +119,10 @@ void init_run(struct launch *launch, int channel, int handover)
     int result = confined ? start_confined(launch, handover, &sandbox, &supervisor, &error)
                           : start_unconfined(launch, &supervisor.command, &error);
     if (result == 0 && !supervisor.command.exec_errno) {
+        channel_send(channel, MESSAGE_STARTED, 0, false);
         descriptors_close(&launch->inherited);
-        teardown_park(&launch->teardown);
+        if (launch_has_walls(launch))
+            teardown_park(&launch->teardown);
         result = supervise(&supervisor, &error);
         descriptors_return_offsets(&launch->inherited);
     }

@@ -1,5 +1,5 @@
-/* The process between stile and the command: pid 1 of the new namespaces. It builds the sandbox and
- * holds the broker, and all inside ends with it. */
+/* The process between stile and the command: pid 1 of the new namespaces, if there are any. It
+ * builds the sandbox and holds the broker, and all inside ends with it. */
 #pragma once
 
 #include "sandbox/linux/launch.h"

@@ -6,10 +6,12 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 struct job {
+    const inherited_list *inherited;
     const struct terminal *terminal;
     int channel;
     bool wants_terminal; /* the command gets it whenever stile is in the foreground */
@@ -126,7 +128,9 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
             continue;
         if (!channel_receive(job->channel, message))
             return false;
-        if (message->kind == MESSAGE_KEY)
+        if (message->kind == MESSAGE_STARTED)
+            descriptors_close(job->inherited);
+        else if (message->kind == MESSAGE_KEY)
             kill(0, message->value);
         else if (message->kind == MESSAGE_STOPPED)
             mirror_stop(job, message->value, message->flag);
@@ -135,16 +139,18 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
     }
 }
 
-int job_follow(const struct terminal *terminal, pid_t init, int channel, struct message *last,
+int job_follow(const struct launch *launch, pid_t init, int channel, struct message *last,
                struct error *error)
 {
-    struct job job = {terminal, channel, terminal->handed_over, terminal->handed_over};
+    const struct terminal *terminal = &launch->terminal;
+    struct job job = {&launch->inherited, terminal, channel, terminal->handed_over,
+                      terminal->handed_over};
     sigset_t all;
     sigfillset(&all);
     AUTO_CLOSE int signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     bool reported = signals >= 0 && relay_until_end(&job, signals, last);
     if (!reported)
-        kill(init, SIGKILL);
+        shutdown(channel, SHUT_RDWR); /* Init then ends, if it has not. */
     int status = 0;
     while (waitpid(init, &status, 0) < 0 && errno == EINTR)
         continue;

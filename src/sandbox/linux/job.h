@@ -9,5 +9,5 @@
 struct terminal job_find_terminal(const inherited_list *inherited);
 
 /* Runs until init has ended, and reaps it. `last` is its last message. */
-int job_follow(const struct terminal *terminal, pid_t init, int channel, struct message *last,
+int job_follow(const struct launch *launch, pid_t init, int channel, struct message *last,
                struct error *error);

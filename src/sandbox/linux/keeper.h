@@ -1,4 +1,4 @@
-/* Does for an unconfined command what a pid namespace does for a confined one. */
+/* Does for a command without walls what a pid namespace does for one with them. */
 #pragma once
 
 #include "base/error.h"

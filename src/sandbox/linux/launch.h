@@ -22,6 +22,8 @@ struct launch {
     const struct policy *policy;
     struct host host; /* for a confined command */
     char *const *argv;
+    char *const *environment;
+    const char *scratch; /* a temporary folder to remove, or NULL */
     inherited_list inherited;
     struct terminal terminal;
     uint64_t capabilities;
@@ -32,12 +34,18 @@ struct launch {
     struct rlimit file_limit;
 };
 
+static inline bool launch_has_walls(const struct launch *launch)
+{
+    return !launch->policy->unconfined && launch->host.level != LEVEL_GATE;
+}
+
 enum message_kind {
     /* From stile */
 
     MESSAGE_SIGNAL, /* stile got signal `value`; `flag`: it is for the whole group */
     MESSAGE_RESUME, /* continue the command; `flag`: in the foreground */
     /* From init */
+    MESSAGE_STARTED,   /* no other level will be tried */
     MESSAGE_KEY,       /* the terminal sent signal `value` to the command */
     MESSAGE_STOPPED,   /* by signal `value`; `flag`: while it had the terminal */
     MESSAGE_CONTINUED, /* by somebody other than stile, perhaps */

@@ -17,6 +17,8 @@
      LANDLOCK_ACCESS_FS_MAKE_SOCK | LANDLOCK_ACCESS_FS_REMOVE_FILE |                               \
      LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REFER)
 
+const char *const harmless_devices[] = {"null", "zero", "full", "random", "urandom", "tty", NULL};
+
 /* A path whose access differs from its parent's, and which holds the node at hand. */
 struct region {
     const char *path;
@@ -29,6 +31,7 @@ struct planner {
     struct arena *arena;
     struct plan *plan;
     VECTOR(struct region) regions; /* outermost first */
+    const struct rule *unenforceable;
 };
 
 static const struct region *region_around(struct planner *planner, const char *path)
@@ -55,8 +58,13 @@ static bool plan_limit(struct planner *planner, const struct region *around, str
         return false;
     /* In a writable tree the command's new files must be readable, so there the floor can't help.
      */
-    if (S_ISREG(cover.node->type) && around->access == ACCESS_READ && !around->within_writable &&
-        !matched && !VECTOR_PUSH(planner->arena, &plan->floor.unreadable, cover.node->path))
+    bool loses_reading = around->access >= ACCESS_READ && cover.access < ACCESS_READ;
+    if (plan->level == LEVEL_GATE && loses_reading && around->within_writable && cover.node->type)
+        planner->unenforceable = rule;
+    /* With walls it is needed only for single files, whose covers can fall off. */
+    bool by_floor = plan->level == LEVEL_GATE || (S_ISREG(cover.node->type) && !matched);
+    if (by_floor && loses_reading && !around->within_writable &&
+        !VECTOR_PUSH(planner->arena, &plan->floor.unreadable, cover.node->path))
         return false;
     return around->access < ACCESS_READ || VECTOR_PUSH(planner->arena, &plan->watched, cover);
 }
@@ -76,7 +84,8 @@ static bool plan_node(struct planner *planner, const struct node *node)
      */
     if (path_within(node->path, "/proc"))
         return true;
-    if (path_within(node->path, "/dev") && !path_within(around.path, "/dev")) {
+    if (plan->level != LEVEL_GATE && path_within(node->path, "/dev") &&
+        !path_within(around.path, "/dev")) {
         if (!path_within(node->path, POLICY_SCRATCH) || !is_granted_by_name(node, &decision))
             return true;
         around = (struct region){.access = ACCESS_DENIED, .mounted = true, .within_writable = true};
@@ -106,13 +115,42 @@ static uint64_t rights_in(const struct plan *plan, const char *root)
 {
     uint64_t rights = RIGHTS_TO_WRITE;
     VECTOR_EACH (guard, &plan->guards) {
-        if (!path_within(guard->cover.node->path, root))
+        if (plan->level == LEVEL_WALLS || !path_within(guard->cover.node->path, root))
             continue;
+        if (plan->level == LEVEL_GATE)
+            return 0;
         rights &= ~RIGHTS_TO_NAME;
         if (!guard->cover.node->type && !guard->cover.inert_as_file)
             rights &= ~LANDLOCK_ACCESS_FS_MAKE_REG;
     }
     return rights;
+}
+
+/* With no watch to cover a secret that appears, the floor has to leave room for it. */
+static bool withhold_missing_secrets(struct planner *planner)
+{
+    struct plan *plan = planner->plan;
+    VECTOR_EACH (secret, &plan->resolved->missing_secrets) {
+        bool in_root = plan->all_writable;
+        VECTOR_EACH (mount, &plan->mounts)
+            in_root |= mount->access == ACCESS_WRITE && path_within(*secret, mount->node->path);
+        if (!in_root && rules_would_hide(&plan->resolved->rules, *secret) &&
+            !VECTOR_PUSH(planner->arena, &plan->floor.unreadable, *secret))
+            return false;
+    }
+    return true;
+}
+
+/* The host's own /dev has its disks and the user's other terminals. */
+static bool plan_host_devices(struct planner *planner)
+{
+    for (const char *const *name = harmless_devices; *name; name++) {
+        const char *path = arena_printf(planner->arena, "/dev/%s", *name);
+        if (!path || !add_floor_rule(planner, path, RIGHTS_TO_READ | RIGHTS_TO_REWRITE))
+            return false;
+    }
+    return VECTOR_PUSH(planner->arena, &planner->plan->floor.unreadable, "/dev") &&
+           add_floor_rule(planner, "/proc", RIGHTS_TO_READ);
 }
 
 static bool plan_floor_rules(struct planner *planner, enum access base)
@@ -123,21 +161,24 @@ static bool plan_floor_rules(struct planner *planner, enum access base)
         return false;
     VECTOR_EACH (mount, &plan->mounts)
         if (mount->access == ACCESS_WRITE &&
-            !add_floor_rule(planner, mount->node->path, rights_in(plan, mount->node->path)))
+            !add_floor_rule(planner, mount->node->path,
+                            rights_in(plan, mount->node->path) |
+                                (plan->level == LEVEL_GATE ? RIGHTS_TO_READ : 0)))
             return false;
     VECTOR_EACH (socket, &plan->resolved->sockets)
         if (!add_floor_rule(planner, *socket, LANDLOCK_ACCESS_FS_RESOLVE_UNIX))
             return false;
+    if (plan->level == LEVEL_GATE)
+        return withhold_missing_secrets(planner) && plan_host_devices(planner);
     return add_floor_rule(planner, "/dev", RIGHTS_TO_READ | RIGHTS_TO_REWRITE) &&
            add_floor_rule(planner, "/proc", RIGHTS_TO_READ | RIGHTS_TO_REWRITE) &&
            add_floor_rule(planner, POLICY_SCRATCH, rights_in(plan, POLICY_SCRATCH));
 }
 
-static void fit_to_host(struct plan *plan, enum access base, int abi)
+static void fit_floor(struct floor *floor, enum access base, int abi)
 {
-    struct floor *floor = &plan->floor;
     floor->handled = RIGHTS_TO_WRITE;
-    /* Without this right it is the read-only mounts that refuse truncation. */
+    /* Without this right it is the read-only mounts, or the broker, that refuse truncation. */
     if (abi < ABI_TRUNCATE)
         floor->handled &= ~LANDLOCK_ACCESS_FS_TRUNCATE;
     if (base == ACCESS_DENIED)
@@ -148,23 +189,50 @@ static void fit_to_host(struct plan *plan, enum access base, int abi)
         floor->scoped = LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | LANDLOCK_SCOPE_SIGNAL;
     if (abi >= ABI_RESOLVE_UNIX)
         floor->handled |= LANDLOCK_ACCESS_FS_RESOLVE_UNIX;
-    else
-        plan->traps |= TRAP_SOCKETS;
+    if (abi < ABI_REFER)
+        floor->handled = 0;
     VECTOR_EACH (rule, &floor->rules)
         rule->rights &= floor->handled;
+}
 
+static unsigned choose_traps(const struct plan *plan)
+{
+    bool tells_sockets_apart = plan->landlock_abi >= ABI_RESOLVE_UNIX;
+    if (plan->level == LEVEL_GATE)
+        return TRAPS_OF_GATE | (plan->landlock_abi < ABI_SCOPES ? TRAP_SIGNALS : 0);
+    if (plan->level == LEVEL_WALLS)
+        return tells_sockets_apart ? 0 : REFUSE_UNIX_SOCKETS;
     uint64_t withheld = RIGHTS_TO_WRITE & ~rights_in(plan, "/");
-    if (withheld & RIGHTS_TO_NAME)
-        plan->traps |= TRAP_NAMES;
-    if (withheld & LANDLOCK_ACCESS_FS_MAKE_REG)
-        plan->traps |= TRAP_NEW_FILES;
+    return (tells_sockets_apart ? 0 : TRAP_SOCKETS) | (withheld & RIGHTS_TO_NAME ? TRAP_NAMES : 0) |
+           (withheld & LANDLOCK_ACCESS_FS_MAKE_REG ? TRAP_NEW_FILES : 0);
+}
+
+static int check_enforceable(const struct planner *planner, enum access base, struct error *error)
+{
+    const struct rule *rule = planner->unenforceable;
+    if (rule)
+        return error_set(
+            error,
+            "%s lies in a writable root, and level gate can't keep it from being read there; "
+            "%s, choose a root that does not hold it, or allow user namespaces (see stile doctor)",
+            rule->path, rule->kind == RULE_HIDE ? "show it with --allow-read" : "drop that deny");
+    if (planner->plan->level == LEVEL_GATE && planner->plan->all_writable)
+        return error_set(error, "level gate can't keep a root of / from reaching the kernel's "
+                                "files and the host's devices; work in a folder below it");
+    if (base == ACCESS_DENIED && !planner->plan->floor.handled)
+        return error_set(error, "a profile that may not read / needs Landlock, which this host "
+                                "lacks; give it \":root\" = \"read\"");
+    return 0;
 }
 
 int plan_make(struct arena *arena, const struct resolved *resolved, const struct host *host,
               struct plan *plan, struct error *error)
 {
     enum access base = rules_decide(&resolved->rules, "/").access;
-    *plan = (struct plan){.resolved = resolved, .all_writable = base == ACCESS_WRITE};
+    *plan = (struct plan){.resolved = resolved,
+                          .level = host->level,
+                          .landlock_abi = host->landlock_abi,
+                          .all_writable = base == ACCESS_WRITE};
     if (base == ACCESS_HIDDEN)
         base = ACCESS_DENIED;
     struct planner planner = {.arena = arena, .plan = plan};
@@ -176,6 +244,7 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
             return error_no_memory(error);
     if (!plan_floor_rules(&planner, base))
         return error_no_memory(error);
-    fit_to_host(plan, base, host->landlock_abi);
-    return 0;
+    fit_floor(&plan->floor, base, host->landlock_abi);
+    plan->traps = choose_traps(plan);
+    return check_enforceable(&planner, base, error);
 }

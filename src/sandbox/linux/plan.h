@@ -29,7 +29,7 @@ struct floor_rule {
 struct floor {
     uint64_t handled, scoped;
     VECTOR(struct floor_rule) rules;
-    /* In path order. A right to read that is granted above one of these goes to the entries
+    /* A right to read that is granted above one of these goes to the entries
      * beside it instead, so that it stays unreadable when the host replaces it. */
     string_list unreadable;
 };
@@ -37,13 +37,19 @@ struct floor {
 struct plan {
     const struct resolved *resolved;
 
+    enum level level;
+    int landlock_abi;
     bool all_writable;            /* "/" is a root, so the view does not start read-only */
-    VECTOR(struct cover) mounts;  /* parents first */
+    VECTOR(struct cover) mounts;  /* parents first; without walls they only mark out the regions */
     VECTOR(struct cover) watched; /* covered again whenever the host makes or replaces one */
     VECTOR(struct guard) guards;
     struct floor floor;
     unsigned traps;
 };
 
+/* The devices that every command may use, by their names in /dev. NULL-terminated. */
+extern const char *const harmless_devices[];
+
+/* Fails if the level can't enforce the policy. */
 int plan_make(struct arena *arena, const struct resolved *resolved, const struct host *host,
               struct plan *plan, struct error *error);

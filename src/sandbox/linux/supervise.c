@@ -124,7 +124,7 @@ static int start_services(struct supervisor *supervisor, struct error *error)
     supervisor->services_due_ms = 0;
     if (listener >= 0 && broker_start(&supervisor->broker, listener, error) < 0)
         return -1;
-    return watch_start(&supervisor->watch, error);
+    return supervisor->watch.plan ? watch_start(&supervisor->watch, error) : 0;
 }
 
 static int handle_events(struct supervisor *supervisor, int signals, struct error *error)
@@ -166,7 +166,7 @@ int supervise(struct supervisor *supervisor, struct error *error)
         follow_terminal(supervisor);
     if (launch->policy->timeout_ms)
         supervisor->deadline_ms = now_ms() + launch->policy->timeout_ms;
-    if (supervisor->watch.plan)
+    if (supervisor->broker.plan)
         supervisor->services_due_ms = now_ms() + SERVICE_DELAY_MS;
     while (!supervisor->ended)
         if (handle_events(supervisor, signals, error) < 0)

@@ -2,25 +2,35 @@
 #pragma once
 
 #include <linux/filter.h>
+#include <stdbool.h>
 
 /* The groups of system calls that go to the broker. */
 enum trap {
     TRAP_NAMES = 1 << 0,     /* mkdir, mknod, symlink, link, rename */
     TRAP_NEW_FILES = 1 << 1, /* open with O_CREAT */
     TRAP_SOCKETS = 1 << 2,   /* bind, connect, and the making of unix datagram sockets */
+    /* All else that walls would hold: changes to files, the network, IPC, others' settings. */
+    TRAP_NO_WALLS = 1 << 3,
+    TRAP_SIGNALS = 1 << 4,
+    /* Not a trap: with no broker to tell them apart, all unix sockets but pairs are refused. */
+    REFUSE_UNIX_SOCKETS = 1 << 5,
+
+    TRAP_SETS = 1 << 6,
+    TRAPS_OF_FULL = TRAP_NAMES | TRAP_NEW_FILES | TRAP_SOCKETS,
+    TRAPS_OF_GATE = TRAPS_OF_FULL | TRAP_NO_WALLS,
 };
 
-/* The sets of groups that a plan can ask for. Each costs a filter in the executable. */
-static const unsigned trap_sets[] = {
-    0,
-    TRAP_NAMES,
-    TRAP_NEW_FILES,
-    TRAP_NAMES | TRAP_NEW_FILES,
-    TRAP_SOCKETS,
-    TRAP_SOCKETS | TRAP_NAMES,
-    TRAP_SOCKETS | TRAP_NEW_FILES,
-    TRAP_SOCKETS | TRAP_NAMES | TRAP_NEW_FILES,
-};
+/* Only these sets have a filter. */
+static inline bool traps_can_occur(unsigned traps)
+{
+    return traps <= TRAPS_OF_FULL || (traps & ~(unsigned)TRAP_SIGNALS) == TRAPS_OF_GATE ||
+           traps == REFUSE_UNIX_SOCKETS;
+}
 
-/* For a set that is not listed, the empty program, which the kernel refuses. */
+static inline bool traps_need_broker(unsigned traps)
+{
+    return traps && traps != REFUSE_UNIX_SOCKETS;
+}
+
+/* For a set that can't occur, the empty program, which the kernel refuses. */
 struct sock_fprog filter_for(unsigned traps);

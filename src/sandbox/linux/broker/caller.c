@@ -94,14 +94,33 @@ pid_t caller_process(const struct caller *caller)
     return read_status(caller, status) < 0 ? -1 : (pid_t)field(status, "\nTgid:", 10);
 }
 
-int caller_privileges(const struct caller *caller, mode_t *mask, uint64_t *capabilities)
+int caller_adopt_umask(const struct caller *caller)
 {
     char status[STATUS_SIZE];
     if (read_status(caller, status) < 0)
         return -1;
-    *mask = (mode_t)field(status, "\nUmask:", 8);
-    *capabilities = field(status, "\nCapEff:", 16);
+    umask((mode_t)field(status, "\nUmask:", 8));
     return 0;
+}
+
+ino_t caller_socket_inode(const struct caller *caller, int fd)
+{
+    struct stat status;
+    errno = EBADF;
+    AUTO_CLOSE int file = fd < 0 ? -1 : caller_open_fd(caller, fd);
+    if (file < 0 || fstat(file, &status) < 0)
+        return 0;
+    errno = ENOTSOCK;
+    return S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+long caller_terminal_number(const struct caller *caller, int fd)
+{
+    char path[64];
+    char text[512];
+    (void)snprintf(path, sizeof path, "/proc/%d/fdinfo/%d", caller->thread, fd);
+    (void)read_kernel_file(AT_FDCWD, path, text, sizeof text);
+    return strstr(text, "\ntty-index:") ? (long)field(text, "\ntty-index:", 10) : -1;
 }
 
 bool caller_is_signalled(const struct caller *caller)
@@ -132,8 +151,13 @@ int caller_open_fd(const struct caller *caller, int fd)
     else
         (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", caller->thread, fd);
     int file = open(path, O_PATH | O_CLOEXEC);
+    if (file >= 0 || fd == AT_FDCWD)
+        return file;
     /* The fd folder of a process that is not dumpable belongs to root. */
-    return file < 0 && fd != AT_FDCWD ? caller_borrow_fd(caller, fd) : file;
+    if (errno == EACCES)
+        return caller_borrow_fd(caller, fd);
+    errno = errno == ENOENT ? EBADF : errno;
+    return -1;
 }
 
 int caller_give_fd(const struct caller *caller, int fd, bool close_on_exec)

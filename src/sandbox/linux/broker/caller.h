@@ -36,8 +36,14 @@ int caller_write(const struct caller *caller, uint64_t address, void *buffer, si
 /* The id of the thread's process. */
 pid_t caller_process(const struct caller *caller);
 
-/* The caller's umask and effective capabilities. */
-int caller_privileges(const struct caller *caller, mode_t *mask, uint64_t *capabilities);
+/* Gives the calling thread the caller's umask. */
+int caller_adopt_umask(const struct caller *caller);
+
+/* The inode of the caller's socket, or 0 with errno set. */
+ino_t caller_socket_inode(const struct caller *caller, int fd);
+
+/* The number of the pseudo-terminal whose master the caller has open as `fd`. */
+long caller_terminal_number(const struct caller *caller, int fd);
 
 /* Whether a signal is waiting for the call to end. */
 bool caller_is_signalled(const struct caller *caller);

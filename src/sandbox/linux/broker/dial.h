@@ -1,14 +1,10 @@
-/* Connects a socket for a caller without holding up the broker. */
+/* Connects a socket for a caller. */
 #pragma once
 
-#include "sandbox/linux/broker/caller.h"
+#include "sandbox/linux/broker/copies.h"
 
-#include <signal.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-
-/* Wakes a thread that is connecting. */
-#define DIAL_SIGNAL (SIGRTMAX - 1)
 
 struct address {
     union {
@@ -21,4 +17,5 @@ struct address {
 
 /* Takes over `socket`, and `pinned`, a descriptor that the address depends on or -1. Returns an
  * answer for caller_answer. */
-long dial(const struct caller *caller, int socket, int pinned, const struct address *address);
+long dial(struct copies *copies, const struct caller *caller, int socket, int pinned,
+          const struct address *address);

@@ -1,118 +1,240 @@
-/* Opening with O_CREAT, where the floor withholds the making of plain files.
+/* Opening a file in a way that needs a right which the floor withholds.
  *
- * The broker opens only plain files on writable mounts. All else, and every error that it can't
- * be sure of, is left to the kernel and the floor. */
+ * What the broker may not open, and every error that it can't be sure of, is left to the kernel
+ * and the floor. */
 #include "base/file.h"
 #include "base/path.h"
+#include "sandbox/linux/broker/access.h"
+#include "sandbox/linux/broker/ancestry.h"
 #include "sandbox/linux/broker/calls.h"
+#include "sandbox/linux/broker/defer.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <sys/syscall.h>
-#include <sys/vfs.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
-static bool is_on_writable_mount(int folder)
+enum {
+    PTMX_MAJOR = 5,
+    PTMX_MINOR = 2,
+};
+
+struct opening {
+    struct broker *broker;
+    const struct caller *caller;
+    int at;
+    struct open_how how;
+    struct place place;
+};
+
+struct reopening {
+    int file, flags;
+    mode_t mode;
+};
+
+static int reopen(const struct reopening *reopening, int extra_flags)
 {
-    struct statfs status;
-    return fstatfs(folder, &status) == 0 && !(status.f_flags & ST_RDONLY) &&
-           status.f_type != PROC_SUPER_MAGIC;
+    int flags = (reopening->flags & ~(O_CREAT | O_NOFOLLOW)) | O_NOCTTY | O_CLOEXEC;
+    return open(path_of_fd(reopening->file).text, flags | extra_flags, reopening->mode);
 }
 
-/* It might be deleted at any moment, and then the floor would refuse to make it again. */
-static int open_existing(const struct place *place, int flags, mode_t mode)
+static long reopen_for(const struct caller *caller, void *context)
 {
-    /* If it has turned into a FIFO, that must not hold up the broker. */
-    AUTO_CLOSE int file = openat(place->folder, place->name, flags | O_NONBLOCK, mode);
+    const struct reopening *reopening = context;
+    return caller_give_fd(caller, reopen(reopening, 0), reopening->flags & O_CLOEXEC);
+}
+
+static void close_reopening(void *context)
+{
+    close_fd(&((struct reopening *)context)->file);
+}
+
+/* For a FIFO, or a file that somebody has a lease on. */
+static long reopen_later(const struct caller *caller, struct reopening reopening)
+{
+    reopening.file = fcntl(reopening.file, F_DUPFD_CLOEXEC, 0);
+    return defer(caller, &(struct deferred){reopen_for, close_reopening, &reopening,
+                                            sizeof reopening, false});
+}
+
+/* Debuggers write to /proc/PID/mem. /proc/PID/net is the host's. */
+static bool is_own_proc_file(int file)
+{
+    char path[PATH_MAX];
+    return read_link(AT_FDCWD, path_of_fd(file).text, path) && path_within(path, "/proc") &&
+           !strstr(path, "/net/") &&
+           is_own_process((pid_t)strtol(path_below(path, "/proc"), NULL, 10));
+}
+
+static bool may_reopen(const struct opening *opening, int file, const struct stat *status)
+{
+    const struct plan *plan = opening->broker->plan;
+    if (plan->level != LEVEL_GATE) /* The floor lets it be opened, but it might be deleted first. */
+        return S_ISREG(status->st_mode) && !is_in_procfs(file) &&
+               may_change(plan, file, &opening->place);
+    if (S_ISCHR(status->st_mode))
+        return status->st_rdev == makedev(PTMX_MAJOR, PTMX_MINOR) ||
+               is_own_terminal(opening->broker, status);
+    if (is_in_procfs(file))
+        return S_ISREG(status->st_mode) && is_own_proc_file(file);
+    bool fits = S_ISDIR(status->st_mode) ? (opening->how.flags & O_TMPFILE) == O_TMPFILE
+                                         : S_ISREG(status->st_mode) || S_ISFIFO(status->st_mode);
+    return fits && may_change(plan, file, &opening->place);
+}
+
+static long open_existing(const struct opening *opening, int file)
+{
+    struct reopening reopening = {file, (int)opening->how.flags, (mode_t)opening->how.mode};
     struct stat status;
-    if (file < 0)
-        return errno == EWOULDBLOCK || errno == ENXIO ? ANSWER_CONTINUE : -1;
-    if (fstat(file, &status) < 0 || !S_ISREG(status.st_mode) || fcntl(file, F_SETFL, flags) < 0)
+    if (fstat(file, &status) < 0 || !may_reopen(opening, file, &status) ||
+        !caller_is_waiting(opening->caller))
         return ANSWER_CONTINUE;
-    return take_fd(&file);
-}
-
-/* Returns a descriptor or an answer. ELOOP means that the name is a symlink. */
-static int open_place(const struct broker *broker, const struct caller *caller,
-                      const struct place *place, const struct open_how *how)
-{
-    int flags = (int)how->flags | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC;
-    if (strcmp(place->last, place->name) != 0 ||
-        guards_check(&broker->guards, place) == GUARDING_FULL)
-        return ANSWER_CONTINUE;
-    if (!caller_is_waiting(caller))
+    if (S_ISFIFO(status.st_mode) && !(reopening.flags & O_NONBLOCK))
+        return reopen_later(opening->caller, reopening);
+    if (S_ISDIR(status.st_mode) && caller_adopt_umask(opening->caller) < 0)
         return -1;
-    int file = openat(place->folder, place->name, flags | O_EXCL, (mode_t)how->mode);
-    if (file >= 0 || errno != EEXIST || (flags & O_EXCL))
-        return file;
+    AUTO_CLOSE int opened = reopen(&reopening, O_NONBLOCK);
+    if (opened < 0 && errno == EWOULDBLOCK && !(reopening.flags & O_NONBLOCK))
+        return reopen_later(opening->caller, reopening);
+    if (opened < 0 || fcntl(opened, F_SETFL, reopening.flags) < 0)
+        return -1;
+    if (S_ISCHR(status.st_mode))
+        remember_terminal(opening->broker, opened);
+    return caller_give_fd(opening->caller, take_fd(&opened), reopening.flags & O_CLOEXEC);
+}
+
+/* Fails with EEXIST if anything is there. */
+static long create(const struct opening *opening)
+{
+    const struct place *place = &opening->place;
+    const struct broker *broker = opening->broker;
+    int flags = (int)opening->how.flags;
     struct stat status;
-    bool exists = fstatat(place->folder, place->name, &status, AT_SYMLINK_NOFOLLOW) == 0;
-    if ((exists && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)) ||
-        is_in_procfs(place->folder) ||
-        (!(exists && S_ISLNK(status.st_mode)) && !is_on_writable_mount(place->folder)))
-        return ANSWER_CONTINUE;
-    return open_existing(place, flags, (mode_t)how->mode);
+    if (strcmp(place->last, place->name) != 0 ||
+        guards_check(&broker->guards, place) == GUARDING_FULL || !may_name(broker->plan, place)) {
+        errno = EEXIST;
+        return fstatat(place->folder, place->last, &status, AT_SYMLINK_NOFOLLOW) == 0
+                   ? -1
+                   : ANSWER_CONTINUE;
+    }
+    if (caller_adopt_umask(opening->caller) < 0 || !caller_is_waiting(opening->caller))
+        return -1;
+    int file =
+        openat(place->folder, place->name, flags | O_EXCL | O_CLOEXEC, (mode_t)opening->how.mode);
+    return caller_give_fd(opening->caller, file, flags & O_CLOEXEC);
 }
 
 /* With resolve flags the kernel has to do the walk, and /proc/self would mean the broker. */
-static int find_restricted(const struct caller *caller, int at, uint64_t resolve,
-                           struct place *place)
+static int open_restricted(const struct opening *opening, const char *path, uint64_t flags)
 {
-    char buffer[PATH_MAX];
-    const char *folder = place_split(place, buffer);
-    struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
-                           .resolve = resolve | RESOLVE_NO_MAGICLINKS};
-    AUTO_CLOSE int start = caller_open_fd(caller, at);
-    place->folder = (int)syscall(SYS_openat2, start, folder, &how, sizeof how);
-    return place->folder;
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC | flags,
+                           .resolve = opening->how.resolve | RESOLVE_NO_MAGICLINKS};
+    AUTO_CLOSE int start = caller_open_fd(opening->caller, opening->at);
+    return (int)syscall(SYS_openat2, start, path, &how, sizeof how);
 }
 
-/* Moves the place on to the target of the symlink that it names. */
-static int follow_name(const struct caller *caller, int at, uint64_t resolve, struct place *place)
+static int find_place(struct opening *opening)
 {
+    char buffer[PATH_MAX];
+    if (!opening->how.resolve)
+        return lookup_place(opening->caller, opening->at, &opening->place);
+    return replace_fd(&opening->place.folder,
+                      open_restricted(opening, place_split(&opening->place, buffer), 0))
+               ? 0
+               : -1;
+}
+
+static int find_file(const struct opening *opening)
+{
+    const struct place *place = &opening->place;
+    if (opening->how.resolve)
+        return open_restricted(opening, place->path, opening->how.flags & O_NOFOLLOW);
+    return lookup_file_from(opening->caller, place->folder, place->last,
+                            !(opening->how.flags & O_NOFOLLOW));
+}
+
+/* A symlink that leads nowhere has its target made. If the name is none, it has just been deleted.
+ */
+static int follow_name(struct opening *opening)
+{
+    struct place *place = &opening->place;
     char buffer[PATH_MAX];
     char target[PATH_MAX];
+    if (!read_link(place->folder, place->name, target))
+        return 0;
+    if (!path_join(place->path, opening->how.resolve ? place_split(place, buffer) : "", target))
+        return -1;
     AUTO_CLOSE int folder = take_fd(&place->folder);
-    if ((resolve & RESOLVE_NO_SYMLINKS) || lookup_may_not_follow(folder, place->name) ||
-        !read_link(folder, place->name, target))
-        return -1;
-    if (!path_join(place->path, resolve ? place_split(place, buffer) : "", target))
-        return -1;
-    return resolve ? find_restricted(caller, at, resolve, place)
-                   : lookup_place_from(caller, folder, place);
+    return opening->how.resolve ? find_place(opening)
+                                : lookup_place_from(opening->caller, folder, place);
 }
 
-long broker_open(const struct broker *broker, const struct caller *caller,
-                 struct path_argument path, struct open_how how)
+static long open_for_caller(struct opening *opening)
 {
-    AUTO_PLACE struct place place = PLACE_EMPTY;
-    if (!(how.flags & O_CREAT) || (how.flags & (O_PATH | O_DIRECTORY)) ||
-        caller_read_path(caller, path.address, place.path) < 0 ||
-        (how.resolve ? find_restricted(caller, path.at, how.resolve, &place)
-                     : lookup_place(caller, path.at, &place)) < 0)
+    const struct plan *plan = opening->broker->plan;
+    uint64_t flags = opening->how.flags;
+    struct stat status;
+    if (find_place(opening) < 0)
+        return ANSWER_CONTINUE;
+    /* Continuing is faster than handing a descriptor over. A symlink may lead into a root. */
+    if (plan->level == LEVEL_GATE && (flags & O_ACCMODE) != O_RDONLY &&
+        floor_serves(plan, opening->place.folder) &&
+        (fstatat(opening->place.folder, opening->place.name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+         !S_ISLNK(status.st_mode)))
         return ANSWER_CONTINUE;
     for (int links = 0; links <= LINK_LIMIT; links++) {
-        int file = open_place(broker, caller, &place, &how);
+        long answer = flags & O_CREAT ? create(opening) : -1;
+        if ((flags & O_CREAT) && (answer != -1 || errno != EEXIST || (flags & O_EXCL)))
+            return answer;
+        AUTO_CLOSE int file = find_file(opening);
         if (file >= 0)
-            return caller_give_fd(caller, file, how.flags & O_CLOEXEC);
-        if (file != -1 || errno != ELOOP)
-            return file;
-        /* A symlink that leads nowhere has its target made. */
-        if ((how.flags & O_NOFOLLOW) || follow_name(caller, path.at, how.resolve, &place) < 0)
+            return open_existing(opening, file);
+        if (errno != ENOENT || !(flags & O_CREAT) || follow_name(opening) < 0)
             break;
     }
     return ANSWER_CONTINUE;
 }
 
-long broker_openat2(const struct broker *broker, const struct caller *caller,
-                    struct path_argument path, uint64_t how_address, uint64_t how_size)
+/* Landlock's oldest versions let a file be emptied by opening it for no writing. */
+static bool floor_misses(const struct plan *plan, uint64_t flags)
+{
+    uint64_t access = flags & O_ACCMODE;
+    return plan->level == LEVEL_GATE && plan->landlock_abi < ABI_TRUNCATE && (flags & O_TRUNC) &&
+           access != O_WRONLY && access != O_RDWR;
+}
+
+long broker_open(struct broker *broker, const struct caller *caller, struct path_argument path,
+                 struct open_how how)
+{
+    struct opening opening = {broker, caller, path.at, how, PLACE_EMPTY};
+    bool is_odd =
+        (how.flags & O_PATH) || ((how.flags & O_DIRECTORY) &&
+                                 ((how.flags & O_CREAT) || (how.flags & O_TMPFILE) != O_TMPFILE));
+    long answer = is_odd || caller_read_path(caller, path.address, opening.place.path) < 0
+                      ? ANSWER_CONTINUE
+                      : open_for_caller(&opening);
+    place_close(&opening.place);
+    if (answer != ANSWER_CONTINUE || (how.flags & (O_PATH | O_DIRECTORY)) ||
+        !floor_misses(broker->plan, how.flags))
+        return answer;
+    errno = errno == ENOENT || errno == ENOTDIR || errno == ELOOP ? errno : EACCES;
+    return -1;
+}
+
+long broker_openat2(struct broker *broker, const struct caller *caller, struct path_argument path,
+                    uint64_t how_address, uint64_t how_size)
 {
     struct open_how how;
+    /* Its flags lie in memory, and could turn into such ones under a continued call. */
+    errno = ENOSYS;
+    if (floor_misses(broker->plan, O_TRUNC))
+        return -1;
+    uint64_t withheld = O_CREAT | (broker->plan->level == LEVEL_GATE ? O_ACCMODE | O_TRUNC : 0);
     if (how_size != sizeof how || caller_read(caller, how_address, &how, sizeof how) < 0 ||
-        !(how.flags & O_CREAT))
+        !(how.flags & withheld))
         return ANSWER_CONTINUE;
     /* The kernel checks the flags before it looks at the path. */
     if (syscall(SYS_openat2, AT_FDCWD, "", &how, sizeof how) < 0 && errno != ENOENT)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "sandbox/linux/broker/ancestry.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,9 +49,9 @@ static int follow_in_proc(struct walk *walk, int folder, const char *name)
         return fail(EACCES);
     long owner = strtol(path_below(where, "/proc"), NULL, 10);
     if (owner > 0) {
-        /* The broker can follow its own links, and the caller must not. */
-        (void)snprintf(target, sizeof target, "/proc/self/task/%ld", owner);
-        return access(target, F_OK) == 0 ? fail(EACCES) : openat(folder, name, O_PATH | O_CLOEXEC);
+        /* The broker could follow its own links, and without walls those of any process. */
+        return is_own_process((pid_t)owner) ? openat(folder, name, O_PATH | O_CLOEXEC)
+                                            : fail(EACCES);
     }
     if (strcmp(name, "self") == 0)
         (void)snprintf(target, sizeof target, "%d", caller_process(caller));
@@ -170,11 +171,15 @@ int lookup_place_at(const struct caller *caller, int at, uint64_t address, struc
                                                               : lookup_place(caller, at, place);
 }
 
+int lookup_file_from(const struct caller *caller, int start, const char *path, bool follow)
+{
+    struct walk walk = {caller, 0};
+    return path[0] ? walk_path(&walk, start, path, follow) : fail(ENOENT);
+}
+
 int lookup_file(const struct caller *caller, int at, const char *path, bool follow)
 {
     AUTO_CLOSE int start = -1;
-    struct walk walk = {caller, 0};
-    if (!path[0])
-        return fail(ENOENT);
-    return open_start(caller, at, path, &start) ? walk_path(&walk, start, path, follow) : -1;
+    return open_start(caller, at, path, &start) ? lookup_file_from(caller, start, path, follow)
+                                                : -1;
 }

@@ -34,6 +34,9 @@ int lookup_place_at(const struct caller *caller, int at, uint64_t address, struc
 /* An O_PATH descriptor of the file itself. */
 int lookup_file(const struct caller *caller, int at, const char *path, bool follow);
 
+/* The same, starting from the broker's own descriptor `start`. */
+int lookup_file_from(const struct caller *caller, int start, const char *path, bool follow);
+
 bool is_in_procfs(int fd);
 
 /* The kernel may refuse to follow another user's symlink in a shared folder. */

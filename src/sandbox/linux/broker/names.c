@@ -1,5 +1,6 @@
-/* Calls that give something a name. They are always performed, and never continued. */
+/* Calls that make or remove a name. Where the policy does not allow one, the floor refuses it. */
 #include "base/file.h"
+#include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/calls.h"
 
 #include <errno.h>
@@ -8,14 +9,22 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Finds the place of a new entry. A guard above `tolerated` refuses it. */
+static int admit(const struct broker *broker, const struct caller *caller,
+                 const struct place *place)
+{
+    if (!may_name(broker->plan, place))
+        return ANSWER_CONTINUE;
+    return caller_is_waiting(caller) ? 0 : -1;
+}
+
+/* Finds the place of a new entry. A guard above `tolerated` refuses it. Returns 0 or an answer. */
 static int find_new_place(const struct broker *broker, const struct caller *caller,
                           struct path_argument path, enum guarding tolerated, struct place *place)
 {
     if (lookup_place_at(caller, path.at, path.address, place) < 0)
         return -1;
     if (guards_check(&broker->guards, place) <= tolerated)
-        return caller_is_waiting(caller) ? 0 : -1;
+        return admit(broker, caller, place);
     /* `mkdir -p` has to get past a protected folder that exists. */
     struct stat status;
     errno =
@@ -27,18 +36,20 @@ long broker_mkdir(const struct broker *broker, const struct caller *caller,
                   struct path_argument path, mode_t mode)
 {
     AUTO_PLACE struct place place = PLACE_EMPTY;
-    if (find_new_place(broker, caller, path, GUARDING_PARENT, &place) < 0)
-        return -1;
-    return mkdirat(place.folder, place.last, mode);
+    int answer = caller_adopt_umask(caller) < 0
+                     ? -1
+                     : find_new_place(broker, caller, path, GUARDING_PARENT, &place);
+    return answer ? answer : mkdirat(place.folder, place.last, mode);
 }
 
 long broker_mknod(const struct broker *broker, const struct caller *caller,
                   struct path_argument path, mode_t mode, unsigned device)
 {
     AUTO_PLACE struct place place = PLACE_EMPTY;
-    if (find_new_place(broker, caller, path, GUARDING_NONE, &place) < 0)
-        return -1;
-    return syscall(SYS_mknodat, place.folder, place.last, mode, device);
+    int answer = caller_adopt_umask(caller) < 0
+                     ? -1
+                     : find_new_place(broker, caller, path, GUARDING_NONE, &place);
+    return answer ? answer : syscall(SYS_mknodat, place.folder, place.last, mode, device);
 }
 
 long broker_symlink(const struct broker *broker, const struct caller *caller, uint64_t target,
@@ -49,12 +60,10 @@ long broker_symlink(const struct broker *broker, const struct caller *caller, ui
     if (caller_read_path(caller, target, text) < 0)
         return -1;
     errno = ENOENT;
-    if (!text[0] || find_new_place(broker, caller, path, GUARDING_NONE, &place) < 0)
-        return -1;
-    return symlinkat(text, place.folder, place.last);
+    int answer = text[0] ? find_new_place(broker, caller, path, GUARDING_NONE, &place) : -1;
+    return answer ? answer : symlinkat(text, place.folder, place.last);
 }
 
-/* The kernel links only within one mount, so the source is as writable as the new name. */
 long broker_link(const struct broker *broker, const struct caller *caller,
                  struct path_argument from, struct path_argument to, unsigned flags)
 {
@@ -67,9 +76,16 @@ long broker_link(const struct broker *broker, const struct caller *caller,
     AUTO_CLOSE int source = !path[0] && (flags & AT_EMPTY_PATH)
                                 ? caller_open_fd(caller, from.at)
                                 : lookup_file(caller, from.at, path, flags & AT_SYMLINK_FOLLOW);
-    if (source < 0 || find_new_place(broker, caller, to, GUARDING_NONE, &place) < 0)
-        return -1;
-    return linkat(AT_FDCWD, path_of_fd(source).text, place.folder, place.last, AT_SYMLINK_FOLLOW);
+    int answer = source < 0 ? -1 : find_new_place(broker, caller, to, GUARDING_NONE, &place);
+    /* With walls the kernel sees to this, as it links only within one mount. */
+    AUTO_PLACE struct place origin = PLACE_EMPTY;
+    if (!answer && broker->plan->level == LEVEL_GATE && !may_change(broker->plan, source, NULL) &&
+        !(lookup_place_at(caller, from.at, from.address, &origin) == 0 &&
+          may_change(broker->plan, source, &origin)))
+        answer = ANSWER_CONTINUE;
+    return answer ? answer
+                  : linkat(AT_FDCWD, path_of_fd(source).text, place.folder, place.last,
+                           AT_SYMLINK_FOLLOW);
 }
 
 long broker_rename(const struct broker *broker, const struct caller *caller,
@@ -91,6 +107,19 @@ long broker_rename(const struct broker *broker, const struct caller *caller,
         errno = taken ? EEXIST : EACCES;
         return -1;
     }
+    if (!may_name(broker->plan, &source) || !may_name(broker->plan, &destination))
+        return ANSWER_CONTINUE;
     return syscall(SYS_renameat2, source.folder, source.last, destination.folder, destination.last,
                    flags);
+}
+
+long broker_unlink(const struct broker *broker, const struct caller *caller,
+                   struct path_argument path, int flags)
+{
+    AUTO_PLACE struct place place = PLACE_EMPTY;
+    if ((flags & ~AT_REMOVEDIR) || lookup_place_at(caller, path.at, path.address, &place) < 0 ||
+        !place.name[0])
+        return ANSWER_CONTINUE;
+    int answer = admit(broker, caller, &place);
+    return answer ? answer : unlinkat(place.folder, place.last, flags);
 }

@@ -1,10 +1,14 @@
-/* Keeps the host's unix sockets out of reach where Landlock can't, before its ABI 9.
+/* Keeps the host's sockets out of reach where Landlock and a network namespace can't.
  *
- * A socket is the command's own if the broker bound it. No floor covers connect, so every connect
- * is performed: the caller could swap the descriptor or the address under a continued one. */
+ * A unix socket is the command's own if the broker bound it. No floor covers connect, so every
+ * connect is performed: the caller could swap the descriptor or the address under a continued one.
+ */
 #include "base/file.h"
+#include "base/thread.h"
+#include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/calls.h"
 #include "sandbox/linux/broker/dial.h"
+#include "sandbox/linux/floor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,11 +24,11 @@ enum {
 };
 
 /* Returns the caller's socket. The address is left NUL-terminated. */
-static int read_arguments(const struct caller *caller, int fd, uint64_t from, unsigned length,
-                          struct address *address)
+static int read_arguments(struct broker *broker, const struct caller *caller, int fd, uint64_t from,
+                          unsigned length, struct address *address)
 {
     *address = (struct address){.storage = {0}, .length = length};
-    AUTO_CLOSE int socket = caller_borrow_fd(caller, fd);
+    AUTO_CLOSE int socket = copies_borrow(&broker->copies, caller, fd);
     if (socket < 0)
         return -1;
     errno = EINVAL;
@@ -36,6 +40,17 @@ static int read_arguments(const struct caller *caller, int fd, uint64_t from, un
         !caller_is_waiting(caller))
         return -1;
     return take_fd(&socket);
+}
+
+static bool shares_network(const struct plan *plan)
+{
+    return plan->resolved->network || plan->level == LEVEL_GATE;
+}
+
+static bool is_kept_to_loopback(const struct plan *plan, int family)
+{
+    return plan->level == LEVEL_GATE && !plan->resolved->network &&
+           (family == AF_INET || family == AF_INET6);
 }
 
 /* A path may fill sun_path, and then ends in the zeroes after it. */
@@ -117,13 +132,29 @@ static void remember_file(struct broker *broker, int socket, const struct place 
 static void remember_name(struct broker *broker, int socket)
 {
     struct address address = {.length = sizeof address.storage};
-    if (!broker->plan->resolved->network ||
-        getsockname(socket, &address.any, &address.length) < 0 || address.length <= NAME_OFFSET ||
-        is_own_name(broker, &address))
+    if (!shares_network(broker->plan) || getsockname(socket, &address.any, &address.length) < 0 ||
+        address.length <= NAME_OFFSET || is_own_name(broker, &address))
         return;
     size_t length = address.length - NAME_OFFSET;
     struct own_socket own = {-1, arena_strndup(&broker->arena, name_of(&address), length), length};
     (void)VECTOR_PUSH(&broker->arena, &broker->sockets, own);
+}
+
+struct binding {
+    int socket, folder;
+    const struct address *address;
+    int cause;
+};
+
+/* The path is resolved a second time, so this thread may make a socket only where that was checked.
+ */
+static void *bind_in_folder(void *argument)
+{
+    struct binding *binding = argument;
+    bool bound = floor_keep_sockets_in(binding->folder) == 0 &&
+                 bind(binding->socket, &binding->address->any, binding->address->length) == 0;
+    binding->cause = bound ? 0 : errno;
+    return NULL;
 }
 
 static long bind_path(struct broker *broker, const struct caller *caller, int socket,
@@ -135,6 +166,10 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
     AUTO_CLOSE int cwd = caller_open_fd(caller, AT_FDCWD);
     if (cwd < 0 || lookup_place_from(caller, cwd, &place) < 0)
         return -1;
+    if (guards_check(&broker->guards, &place) == GUARDING_FULL || !may_name(broker->plan, &place))
+        return ANSWER_CONTINUE;
+    if (caller_adopt_umask(caller) < 0)
+        return -1;
     /* getsockname gives back the path as it was bound. So keep the caller's spelling, unless that
      * means something else to the broker. */
     const char *folder = place_split(&place, buffer);
@@ -144,7 +179,13 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
         address = address_of(place.last);
     if ((plain < 0 || place.path[0] != '/') && fchdir(plain < 0 ? place.folder : cwd) < 0)
         return -1;
-    if (bind(socket, &address.any, address.length) < 0)
+    struct binding binding = {socket, place.folder, &address, 0};
+    pthread_t thread;
+    if (start_thread_beside(bind_in_folder, &binding, &thread) < 0)
+        return -1;
+    pthread_join(thread, NULL);
+    errno = binding.cause;
+    if (errno)
         return -1;
     remember_file(broker, socket, &place);
     return 0;
@@ -154,7 +195,9 @@ long broker_bind(struct broker *broker, const struct caller *caller, int fd, uin
                  unsigned length)
 {
     struct address address;
-    AUTO_CLOSE int socket = read_arguments(caller, fd, from, length, &address);
+    if (broker->copies.needed)
+        copies_note_bind(&broker->copies, caller_socket_inode(caller, fd));
+    AUTO_CLOSE int socket = read_arguments(broker, caller, fd, from, length, &address);
     /* Safe whatever it turns into: a socket that is bound unseen is just not the command's own. */
     if (socket < 0 || address.any.sa_family != AF_UNIX)
         return ANSWER_CONTINUE;
@@ -166,11 +209,20 @@ long broker_bind(struct broker *broker, const struct caller *caller, int fd, uin
     return 0;
 }
 
-long broker_connect(const struct broker *broker, const struct caller *caller, int fd, uint64_t from,
+long broker_listen(struct broker *broker, const struct caller *caller, int fd)
+{
+    ino_t inode = caller_socket_inode(caller, fd);
+    copies_drop(&broker->copies, inode);
+    if (inode)
+        (void)VECTOR_PUSH(&broker->arena, &broker->listeners, inode);
+    return ANSWER_CONTINUE;
+}
+
+long broker_connect(struct broker *broker, const struct caller *caller, int fd, uint64_t from,
                     unsigned length)
 {
     struct address address;
-    AUTO_CLOSE int socket = read_arguments(caller, fd, from, length, &address);
+    AUTO_CLOSE int socket = read_arguments(broker, caller, fd, from, length, &address);
     AUTO_CLOSE int file = -1;
     if (socket < 0)
         return -1;
@@ -184,26 +236,48 @@ long broker_connect(const struct broker *broker, const struct caller *caller, in
             return -1;
         }
         address = address_of(path_of_fd(file).text);
-    } else if (named && broker->plan->resolved->network && !is_own_name(broker, &address)) {
+    } else if (named && shares_network(broker->plan) && !is_own_name(broker, &address)) {
         /* Abstract names belong to the network namespace, which is the host's here. */
         errno = ECONNREFUSED;
         return -1;
+    } else if (is_kept_to_loopback(broker->plan, address.any.sa_family) &&
+               loopback_check(&broker->listeners, &address.storage) < 0) {
+        return -1;
     }
-    return dial(caller, take_fd(&socket), take_fd(&file), &address);
+    return dial(&broker->copies, caller, take_fd(&socket), take_fd(&file), &address);
 }
 
 /* A datagram socket reaches any name with sendmsg, which no filter can see into. A sequenced one
  * keeps the bounds of messages too, and ignores such a name. */
-long broker_datagram_socket(const struct caller *caller, int type, const uint64_t *pair_address)
+static int harmless_unix_type(int type)
 {
-    int substitute = SOCK_SEQPACKET | SOCK_CLOEXEC | (type & SOCK_NONBLOCK);
+    int kind = type & ~TYPE_FLAGS;
+    return (kind == SOCK_DGRAM || kind == SOCK_RAW ? SOCK_SEQPACKET | (type & SOCK_NONBLOCK)
+                                                   : type) |
+           SOCK_CLOEXEC;
+}
+
+long broker_socket(struct broker *broker, const struct caller *caller, int family, int type,
+                   int protocol)
+{
+    int own_type = family == AF_UNIX ? harmless_unix_type(type) : type | SOCK_CLOEXEC;
+    int made = -1;
+    if (is_kept_to_loopback(broker->plan, family))
+        made = loopback_socket(family, own_type, protocol);
+    else if (broker->copies.needed || own_type != (type | SOCK_CLOEXEC))
+        made = socket(family, own_type, protocol);
+    else
+        return ANSWER_CONTINUE;
+    return copies_give(&broker->copies, caller, made, type & SOCK_CLOEXEC);
+}
+
+long broker_datagram_pair(const struct caller *caller, int type, uint64_t pair_address)
+{
     bool close_on_exec = type & SOCK_CLOEXEC;
-    if (!pair_address)
-        return caller_give_fd(caller, socket(AF_UNIX, substitute, 0), close_on_exec);
     int pair[2];
-    if (socketpair(AF_UNIX, substitute, 0, pair) < 0)
+    if (socketpair(AF_UNIX, harmless_unix_type(type), 0, pair) < 0)
         return -1;
     pair[0] = caller_give_fd(caller, pair[0], close_on_exec);
     pair[1] = caller_give_fd(caller, pair[1], close_on_exec);
-    return pair[0] < 0 || pair[1] < 0 ? -1 : caller_write(caller, *pair_address, pair, sizeof pair);
+    return pair[0] < 0 || pair[1] < 0 ? -1 : caller_write(caller, pair_address, pair, sizeof pair);
 }

@@ -1,0 +1,99 @@
+#include "sandbox/linux/adapt.h"
+
+#include "base/path.h"
+#include "sandbox/follow.h"
+#include "sandbox/linux/plan.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int open_shared_memory(struct arena *arena, struct resolved *resolved, struct error *error)
+{
+    struct follower follower = {.arena = arena};
+    struct trail trail;
+    const struct rule rule = {
+        .kind = RULE_WRITE, .flags = RULE_TEMPORARY, .origin = "shared memory"};
+    if (follow_path(&follower, POLICY_SCRATCH, &trail, error) < 0)
+        return -1;
+    return S_ISDIR(trail.end.type) ? resolved_add(arena, resolved, &trail.end, rule, error) : 0;
+}
+
+/* The first component on the way to a missing path that is not a folder. */
+static const char *first_obstacle(struct arena *arena, const char *path)
+{
+    char above[PATH_MAX];
+    char obstacle[PATH_MAX];
+    struct stat status;
+    path_copy(above, path);
+    do
+        path_copy(obstacle, above);
+    while (path_to_parent(above) && (lstat(above, &status) < 0 || !S_ISDIR(status.st_mode) ||
+                                     is_placeholder(AT_FDCWD, above, &status)));
+    return arena_strdup(arena, obstacle);
+}
+
+static int make_placeholders(struct arena *arena, const struct host *host,
+                             struct resolved *resolved, placeholder_list *held, struct error *error)
+{
+    struct plan plan;
+    struct resolved before = *resolved;
+    /* The plan points into the nodes, so it gets a copy that the additions leave alone. */
+    before.nodes = (__typeof__(before.nodes)){0};
+    VECTOR_EACH (node, &resolved->nodes)
+        if (!VECTOR_PUSH(arena, &before.nodes, *node))
+            return error_no_memory(error);
+    if (plan_make(arena, &before, host, &plan, error) < 0)
+        return -1;
+    VECTOR_EACH (guard, &plan.guards) {
+        const struct cover *cover = &guard->cover;
+        if (cover->node->type)
+            continue;
+        struct node node = {.path = first_obstacle(arena, cover->node->path)};
+        if (!node.path)
+            return error_no_memory(error);
+        bool as_folder = cover->inert_as_file || path_compare(node.path, cover->node->path) != 0;
+        const struct rule rule = {.kind = RULE_PROTECT, .origin = "a placeholder"};
+        if (placeholder_hold(arena, held, &node, as_folder, error) < 0 ||
+            resolved_add(arena, resolved, &node, rule, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int adapt_to_level(struct arena *arena, const struct host *host, struct resolved *resolved,
+                   placeholder_list *held, struct error *error)
+{
+    if (host->level == LEVEL_GATE)
+        return open_shared_memory(arena, resolved, error);
+    VECTOR_EACH (node, &resolved->nodes)
+        if (node->is_placeholder &&
+            placeholder_hold(arena, held, node, S_ISDIR(node->type), error) < 0)
+            return -1;
+    return host->level == LEVEL_WALLS ? make_placeholders(arena, host, resolved, held, error) : 0;
+}
+
+pid_t start_janitor(int pidfd, placeholder_list *held)
+{
+    pid_t janitor = fork();
+    if (janitor != 0)
+        return janitor;
+    (void)setsid();
+    /* Nobody may be kept waiting for the end of a pipe that this process happens to hold. */
+    int highest = pidfd;
+    VECTOR_EACH (placeholder, held)
+        highest = placeholder->folder > highest ? placeholder->folder : highest;
+    for (int fd = 0; fd < highest; fd++) {
+        bool needed = fd == pidfd;
+        VECTOR_EACH (placeholder, held)
+            needed |= fd == placeholder->folder;
+        if (!needed)
+            close(fd);
+    }
+    (void)syscall(SYS_close_range, highest + 1, ~0U, 0);
+    if (poll(&(struct pollfd){pidfd, POLLIN, 0}, 1, -1) > 0)
+        placeholders_release(held);
+    _exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,154 @@
+#include "sandbox/linux/attempt.h"
+
+#include "base/file.h"
+#include "base/thread.h"
+#include "sandbox/evict.h"
+#include "sandbox/linux/adapt.h"
+#include "sandbox/linux/handover.h"
+#include "sandbox/linux/identity.h"
+#include "sandbox/linux/init.h"
+#include "sandbox/linux/job.h"
+#include "sandbox/linux/plan.h"
+#include "sandbox/linux/scratch.h"
+#include "state/ledger.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    NAMESPACES = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID
+};
+
+/* Init, and stile's ways to reach it. */
+struct init {
+    pid_t pid;
+    int pidfd, channel, handover;
+    placeholder_list placeholders;
+    pid_t janitor;
+};
+
+static void init_close(struct init *init)
+{
+    close_fd(&init->pidfd);
+    close_fd(&init->channel);
+    close_fd(&init->handover);
+}
+
+static int start_init(struct launch *launch, struct init *init, struct error *error)
+{
+    bool walled = launch_has_walls(launch);
+    int channel[2] = {-1, -1};
+    int handover[2] = {-1, -1};
+    bool connected = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) == 0 &&
+                     pipe2(handover, O_CLOEXEC) == 0;
+    *init = (struct init){.pidfd = -1, .channel = channel[0], .handover = handover[1]};
+    AUTO_CLOSE int its_channel = channel[1];
+    AUTO_CLOSE int its_handover = handover[0];
+    if (!connected)
+        return error_errno(error, "can't make a socket pair and a pipe");
+    unsigned long flags = SIGCHLD | (walled ? NAMESPACES | CLONE_PIDFD : 0);
+    init->pid = (pid_t)syscall(SYS_clone, flags, NULL, &init->pidfd, NULL, NULL);
+    if (init->pid == 0) {
+        init_close(init);
+        init_run(launch, its_channel, its_handover);
+    }
+    if (init->pid > 0)
+        return 0;
+    return walled ? host_refused(error, "making the namespaces")
+                  : error_errno(error, "can't start a process");
+}
+
+static int resolve_once(const struct launch *launch, struct resolved *resolved, struct error *error)
+{
+    if (resolved->cwd)
+        return 0;
+    /* A large pattern can take long to expand, so Ctrl-C has to work until then. */
+    sigset_t blocked;
+    sigprocmask(SIG_SETMASK, &launch->signal_mask, &blocked);
+    int result = resolve_policy(launch->arena, launch->policy, resolved, error);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    return result;
+}
+
+static int hand_over_policy(const struct launch *launch, struct init *init,
+                            struct resolved *resolved, struct error *error)
+{
+    move_process_beside(init->pid);
+    if (resolve_once(launch, resolved, error) < 0)
+        return -1;
+    /* If init has given up already, its own message has the cause. */
+    if (launch_has_walls(launch) && identity_map(init->pidfd) < 0)
+        return poll(&(struct pollfd){init->channel, POLLIN, 0}, 1, 0) > 0
+                   ? 0
+                   : host_refused(error, "mapping user ids");
+    if (adapt_to_level(launch->arena, &launch->host, resolved, &init->placeholders, error) < 0)
+        return -1;
+    if (init->placeholders.count)
+        init->janitor = start_janitor(init->pidfd, &init->placeholders);
+    VECTOR_EACH (root, &resolved->ledger_roots)
+        ledger_enter(launch->policy->places.state, *root);
+    handover_send(take_fd(&init->handover), resolved);
+    return 0;
+}
+
+/* Call once init has ended. */
+static void clear_away(struct launch *launch, struct init *init, const struct plan *plan,
+                       struct outcome *outcome)
+{
+    if (init->janitor > 0)
+        waitpid(init->janitor, NULL, 0);
+    placeholders_release(&init->placeholders);
+    scratch_remove(launch);
+    VECTOR_EACH (guard, &plan->guards)
+        if (!guard->cover.node->type)
+            evict(launch->arena, launch->policy->places.state, guard->cover.node->path,
+                  guard->cover.inert_as_file, &outcome->notices);
+}
+
+static int read_outcome(const struct message *last, struct outcome *outcome, struct error *error)
+{
+    if (last->kind == MESSAGE_FAILED) {
+        *error = last->error;
+        return -1;
+    }
+    if (last->kind == MESSAGE_NOT_RUN) {
+        outcome->exec_errno = last->value;
+    } else {
+        outcome->wait_status = last->value;
+        outcome->timed_out = last->flag;
+    }
+    return 0;
+}
+
+int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome *outcome,
+                struct error *error)
+{
+    __attribute__((cleanup(init_close))) struct init init = {
+        .pidfd = -1, .channel = -1, .handover = -1};
+    struct plan plan = {0};
+    struct message last;
+    enum level level = launch->host.level;
+    int result = level == LEVEL_GATE ? scratch_make(launch, error) : 0;
+    if (result == 0)
+        result = start_init(launch, &init, error);
+    if (result == 0 && resolved)
+        result = hand_over_policy(launch, &init, resolved, error);
+    /* Init makes the same plan. Only at this level can a command leave something to evict. */
+    if (result == 0 && level == LEVEL_FULL)
+        result = plan_make(launch->arena, resolved, &launch->host, &plan, error);
+    if (result == 0) {
+        result = job_follow(launch, init.pid, init.channel, &last, error);
+    } else if (init.pid > 0) {
+        /* Init gives up when it finds these closed. */
+        close_fd(&init.handover);
+        close_fd(&init.channel);
+        waitpid(init.pid, NULL, 0);
+    }
+    clear_away(launch, &init, &plan, outcome);
+    return result < 0 ? -1 : read_outcome(&last, outcome, error);
+}

@@ -1,0 +1,82 @@
+#include "sandbox/linux/broker/access.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <strings.h>
+
+/* For a folder too deep to have one, the path of the nearest above it: no rule lies deeper. */
+static bool path_of(int file, char path[PATH_MAX])
+{
+    AUTO_CLOSE int above = -1;
+    while (!read_link(AT_FDCWD, path_of_fd(file).text, path)) {
+        if (errno != ENAMETOOLONG || !replace_fd(&above, openat(file, "..", O_PATH | O_CLOEXEC)))
+            return false;
+        file = above;
+    }
+    return true;
+}
+
+/* A file system that ignores case may report the path as the caller spelled it. */
+static bool is_respelled(const char *path, const char *guarded)
+{
+    size_t length = strlen(guarded);
+    return strncasecmp(path, guarded, length) == 0 && (!path[length] || path[length] == '/') &&
+           !path_within(path, guarded);
+}
+
+static bool is_writable(const struct plan *plan, const char *path)
+{
+    struct stat spelled;
+    struct stat real;
+    VECTOR_EACH (guard, &plan->guards) {
+        const char *guarded = guard->cover.node->path;
+        char prefix[PATH_MAX];
+        if (!is_respelled(path, guarded))
+            continue;
+        path_copy(prefix, path);
+        prefix[strlen(guarded)] = '\0';
+        if (lstat(prefix, &spelled) == 0 && lstat(guarded, &real) == 0 &&
+            same_file(&spelled, &real))
+            return false;
+    }
+    return path[0] == '/' && rules_decide(&plan->resolved->rules, path).access == ACCESS_WRITE;
+}
+
+static bool is_writable_place(const struct plan *plan, const struct place *place)
+{
+    char path[PATH_MAX];
+    return path_of(place->folder, path) && is_writable(plan, path) &&
+           (!path_join(path, path, place->name) || is_writable(plan, path));
+}
+
+bool may_name(const struct plan *plan, const struct place *place)
+{
+    return plan->level != LEVEL_GATE || is_writable_place(plan, place);
+}
+
+bool may_change(const struct plan *plan, int file, const struct place *place)
+{
+    char path[PATH_MAX];
+    if (path_of(file, path))
+        return is_writable(plan, path);
+    struct stat named;
+    struct stat opened;
+    return place && fstatat(place->folder, place->name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+           fstat(file, &opened) == 0 && same_file(&named, &opened) &&
+           is_writable_place(plan, place);
+}
+
+bool floor_serves(const struct plan *plan, int folder)
+{
+    char path[PATH_MAX];
+    if (!path_of(folder, path))
+        return false;
+    VECTOR_EACH (rule, &plan->floor.rules)
+        if ((rule->rights & LANDLOCK_ACCESS_FS_MAKE_REG) && path_within(path, rule->path))
+            return true;
+    return false;
+}

@@ -1,0 +1,16 @@
+/* With the network off and no namespace for it, keeps IP sockets to the command's own listeners. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <sys/socket.h>
+#include <sys/types.h>
+
+typedef VECTOR(ino_t) inode_list;
+
+/* A TCP socket that can use only the loopback device, or a UDP one that can't send. Programs make
+ * the latter just to ask about interfaces. Failure is -1 with errno set. */
+int loopback_socket(int family, int type, int protocol);
+
+/* 0 if only sockets among `own` listen at the address, else -1 with errno set. */
+int loopback_check(const inode_list *own, const struct sockaddr_storage *address);

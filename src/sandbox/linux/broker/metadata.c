@@ -1,0 +1,147 @@
+/* Changes to a file that Landlock has no right for. They are performed or refused. */
+#include "base/file.h"
+#include "sandbox/linux/broker/access.h"
+#include "sandbox/linux/broker/calls.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <linux/limits.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+enum {
+    NANOSECONDS_PER_MICROSECOND = 1000,
+    MICROSECONDS_PER_SECOND = 1000000
+};
+
+/* A memfd, a pipe or a deleted file is nobody else's to see. */
+static bool has_no_name(int file)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    return (fstat(file, &status) == 0 && status.st_nlink == 0) ||
+           (read_link(AT_FDCWD, path_of_fd(file).text, path) && path[0] != '/');
+}
+
+/* An O_PATH descriptor of the target, if the policy lets it be changed. */
+static int open_target(const struct broker *broker, const struct caller *caller,
+                       struct target target)
+{
+    AUTO_PLACE struct place place = PLACE_EMPTY;
+    errno = EINVAL;
+    if ((target.flags & ~(unsigned)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)) ||
+        (!target.by_fd && caller_read_path(caller, target.path.address, place.path) < 0))
+        return -1;
+    errno = EBADF;
+    if (target.by_fd && target.path.at < 0)
+        return -1;
+    bool by_fd = target.by_fd || (!place.path[0] && (target.flags & AT_EMPTY_PATH));
+    AUTO_CLOSE int file = by_fd ? caller_open_fd(caller, target.path.at)
+                                : lookup_file(caller, target.path.at, place.path,
+                                              !(target.flags & AT_SYMLINK_NOFOLLOW));
+    if (file < 0 || !caller_is_waiting(caller))
+        return -1;
+    struct stat status;
+    if (may_change(broker->plan, file, NULL) || has_no_name(file) ||
+        (fstat(file, &status) == 0 && is_own_terminal(broker, &status)) ||
+        (!by_fd && lookup_place(caller, target.path.at, &place) == 0 &&
+         may_change(broker->plan, file, &place)))
+        return take_fd(&file);
+    errno = EACCES;
+    return -1;
+}
+
+long broker_chmod(const struct broker *broker, const struct caller *caller, struct target target,
+                  mode_t mode)
+{
+    AUTO_CLOSE int file = open_target(broker, caller, target);
+    return file < 0 ? -1 : chmod(path_of_fd(file).text, mode);
+}
+
+long broker_chown(const struct broker *broker, const struct caller *caller, struct target target,
+                  uid_t user, gid_t group)
+{
+    AUTO_CLOSE int file = open_target(broker, caller, target);
+    return file < 0 ? -1 : fchownat(file, "", user, group, AT_EMPTY_PATH);
+}
+
+long broker_truncate(const struct broker *broker, const struct caller *caller, struct target target,
+                     off_t length)
+{
+    errno = EINVAL;
+    AUTO_CLOSE int file = length < 0 ? -1 : open_target(broker, caller, target);
+    return file < 0 ? -1 : truncate(path_of_fd(file).text, length);
+}
+
+static int read_times(const struct caller *caller, uint64_t address, enum time_unit unit,
+                      struct timespec times[2])
+{
+    time_t seconds[2];
+    if (unit == IN_SECONDS) {
+        int result = caller_read(caller, address, seconds, sizeof seconds);
+        for (int i = 0; result == 0 && i < 2; i++)
+            times[i] = (struct timespec){.tv_sec = seconds[i]};
+        return result;
+    }
+    /* A timeval has the layout of a timespec. */
+    if (caller_read(caller, address, times, 2 * sizeof *times) < 0)
+        return -1;
+    for (int i = 0; unit == IN_MICROSECONDS && i < 2; i++) {
+        errno = EINVAL;
+        if (times[i].tv_nsec < 0 || times[i].tv_nsec >= MICROSECONDS_PER_SECOND)
+            return -1;
+        times[i].tv_nsec *= NANOSECONDS_PER_MICROSECOND;
+    }
+    return 0;
+}
+
+long broker_set_times(const struct broker *broker, const struct caller *caller,
+                      struct target target, uint64_t address, enum time_unit unit)
+{
+    struct timespec times[2];
+    if (address && read_times(caller, address, unit, times) < 0)
+        return -1;
+    if (address && times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT)
+        return 0;
+    AUTO_CLOSE int file = open_target(broker, caller, target);
+    return file < 0 ? -1 : utimensat(file, "", address ? times : NULL, AT_EMPTY_PATH);
+}
+
+long broker_xattr(const struct broker *broker, const struct caller *caller, struct target target,
+                  uint64_t name_address, const struct xattr_value *value)
+{
+    char name[PATH_MAX];
+    char bytes[XATTR_SIZE_MAX];
+    if (caller_read_path(caller, name_address, name) < 0)
+        return -1;
+    errno = E2BIG;
+    if (value &&
+        (value->size > sizeof bytes || caller_read(caller, value->address, bytes, value->size) < 0))
+        return -1;
+    AUTO_CLOSE int file = open_target(broker, caller, target);
+    if (file < 0)
+        return -1;
+    return value ? setxattr(path_of_fd(file).text, name, bytes, value->size, value->flags)
+                 : removexattr(path_of_fd(file).text, name);
+}
+
+long broker_set_flags(const struct broker *broker, const struct caller *caller,
+                      struct target target, unsigned request, uint64_t address)
+{
+    struct fsxattr argument = {0};
+    struct stat status;
+    AUTO_CLOSE int file = open_target(broker, caller, target);
+    if (file < 0 || fstat(file, &status) < 0 ||
+        caller_read(caller, address, &argument,
+                    request == FS_IOC_FSSETXATTR ? sizeof argument : sizeof(int)) < 0)
+        return -1;
+    errno = ENOTTY;
+    AUTO_CLOSE int opened = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)
+                                ? open(path_of_fd(file).text, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                                : -1;
+    return opened < 0 ? -1 : ioctl(opened, request, &argument);
+}
