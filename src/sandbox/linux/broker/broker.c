@@ -8,7 +8,7 @@
 
 #include <linux/capability.h>
 #include <poll.h>
-#include <sched.h>
+
 #include <sys/ioctl.h>
 
 #include <unistd.h>
@@ -40,8 +40,8 @@ static bool may_receive_again(int listener)
 static void *serve(void *argument)
 {
     struct broker *broker = argument;
-    /* The umask and the working folder become this thread's own. */
-    bool serving = unshare(CLONE_FS) == 0 && identity_limit(broker->permitted) == 0;
+    /* From here on, init's umask and working folder are this thread's to change. */
+    bool serving = identity_limit(broker->permitted) == 0;
     while (serving) {
         struct seccomp_notif request = {0};
         if (ioctl(broker->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) < 0) {
