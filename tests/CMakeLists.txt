@@ -17,6 +17,14 @@ foreach(source IN LISTS unit_sources)
 endforeach()
 target_compile_definitions(test_reference PRIVATE DOCS_FOLDER="${PROJECT_SOURCE_DIR}/docs")
 
+foreach(architecture x86_64 aarch64)
+  stile_filters(${architecture} filters_${architecture}.c)
+  set_source_files_properties(filters_${architecture}.c PROPERTIES COMPILE_DEFINITIONS
+                              filter_for=filter_for_${architecture})
+  target_sources(test_filters PRIVATE filters_${architecture}.c)
+endforeach()
+target_link_options(test_filters PRIVATE LINKER:--wrap=syscall)
+
 # These run inside the sandbox, where a sanitizer's own system calls would blur what they show.
 file(GLOB blackbox_sources CONFIGURE_DEPENDS blackbox/*.c)
 foreach(source IN LISTS blackbox_sources)
