@@ -36,15 +36,6 @@ static int begin_with_walls(struct launch *launch, int handover, struct walls *w
     return walls_begin(walls, launch->host.as_root, !launch->policy->network, handover, error);
 }
 
-/* The broker may read only its descendants, and tells its own processes by their ancestry. */
-static int begin_without_walls(struct error *error)
-{
-    if (keeper_start(error) < 0)
-        return -1;
-    return prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ? error_errno(error, "can't become a subreaper")
-                                                : 0;
-}
-
 /* Does all that needs no policy while stile resolves that, then waits for it. */
 static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
                    struct command *command, struct error *error)
@@ -52,8 +43,7 @@ static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
     const struct rlimit highest = {launch->file_limit.rlim_max, launch->file_limit.rlim_max};
     bool walled = launch_has_walls(launch);
     (void)setrlimit(RLIMIT_NOFILE, &highest);
-    if ((walled ? begin_with_walls(launch, handover, &sandbox->walls, error)
-                : begin_without_walls(error)) < 0)
+    if (walled && begin_with_walls(launch, handover, &sandbox->walls, error) < 0)
         return -1;
     command_prepare(launch, command);
     /* Outside a user namespace this takes a capability. no_new_privs holds without it. */
@@ -104,7 +94,7 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
 static int start_unconfined(const struct launch *launch, struct command *command,
                             struct error *error)
 {
-    if (keeper_start(error) < 0 || enter_folder(launch->policy->cwd, error) < 0)
+    if (enter_folder(launch->policy->cwd, error) < 0)
         return -1;
     command_prepare(launch, command);
     return command_start(launch, NULL, command, error);
@@ -116,7 +106,9 @@ void init_run(struct launch *launch, int channel, int handover)
     struct supervisor supervisor = {.launch = launch, .channel = channel};
     struct error error;
     bool confined = !launch->policy->unconfined;
-    int result = confined ? start_confined(launch, handover, &sandbox, &supervisor, &error)
+    int result = launch_has_walls(launch) ? 0 : (supervisor.keeper = keeper_start(launch, &error));
+    if (result >= 0)
+        result = confined ? start_confined(launch, handover, &sandbox, &supervisor, &error)
                           : start_unconfined(launch, &supervisor.command, &error);
     if (result == 0 && !supervisor.command.exec_errno) {
         channel_send(channel, MESSAGE_STARTED, 0, false);
@@ -127,6 +119,8 @@ void init_run(struct launch *launch, int channel, int handover)
         descriptors_return_offsets(&launch->inherited);
     }
 
+    if (supervisor.keeper > 0 && getppid() != supervisor.keeper)
+        kill_descendants();
     if (result < 0)
         channel_send_error(channel, &error);
     else if (supervisor.command.exec_errno)

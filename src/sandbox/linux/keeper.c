@@ -1,6 +1,7 @@
 #include "sandbox/linux/keeper.h"
 
 #include "base/file.h"
+#include "sandbox/linux/scratch.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 /* Each round orphans the next generation onto us. A set-user-id program can't be killed. */
-static void kill_descendants(void)
+void kill_descendants(void)
 {
     for (bool killed = true; killed;) {
         char children[4096];
@@ -24,15 +25,20 @@ static void kill_descendants(void)
     }
 }
 
-int keeper_start(struct error *error)
+pid_t keeper_start(struct launch *launch, struct error *error)
 {
+    pid_t keeper = getpid();
     pid_t child = prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ? -1 : fork();
-    if (child <= 0)
-        return child < 0 ? error_errno(error, "can't start a process") : 0;
+    if (child < 0 || (child == 0 && (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
+                                     prctl(PR_SET_PDEATHSIG, SIGCHLD) < 0)))
+        return error_errno(error, "can't start a process");
+    if (child == 0)
+        return keeper;
     (void)setsid();
     (void)syscall(SYS_close_range, 0, ~0U, 0);
     for (pid_t ended = 0; ended >= 0 && ended != child;)
         ended = waitpid(-1, NULL, __WALL);
     kill_descendants();
+    scratch_remove(launch);
     _exit(EXIT_SUCCESS);
 }

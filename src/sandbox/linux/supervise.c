@@ -140,6 +140,9 @@ static int handle_events(struct supervisor *supervisor, int signals, struct erro
         return error_errno(error, "can't wait for the command");
     if (take_signals(supervisor, signals, error) < 0)
         return -1;
+    if (supervisor->keeper && getppid() != supervisor->keeper)
+        return error_set(error,
+                         "the sandbox's keeper process ended early, and the command with it");
     bool due = supervisor->services_due_ms &&
                ((events[2].revents & POLLIN) || now_ms() >= supervisor->services_due_ms);
     if (due && !supervisor->ended && start_services(supervisor, error) < 0)

@@ -13,6 +13,7 @@ struct supervisor {
     struct broker broker;
     struct watch watch;
     long long services_due_ms; /* 0 once the broker and the watch run */
+    pid_t keeper;              /* init's parent if there are no walls, else 0 */
     pid_t witness;             /* 0 until one is needed */
     sigset_t
         sent_to_group; /* the signals that came to stile's process group, which is init's too */

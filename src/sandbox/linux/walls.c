@@ -7,6 +7,7 @@
 #include "sandbox/linux/proc.h"
 #include "sandbox/linux/ssh_config.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
@@ -35,7 +36,7 @@ int walls_build(struct arena *arena, const struct plan *plan, const inherited_li
         return error_no_memory(error);
     if (covers_copy_sources(plan, sources, error) < 0 ||
         devices_copy(arena, inherited, &devices, error) < 0)
-        return -1;
+        return errno == ENOSYS || errno == EPERM ? host_refused(error, "copying a mount") : -1;
     AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
     /* Root also owns /proc/PID/net, which no seal can cover, and which may show the host's network.
      */

@@ -143,6 +143,14 @@ int caller_borrow_fd(const struct caller *caller, int fd)
     return process < 0 ? -1 : (int)syscall(SYS_pidfd_getfd, process, fd, 0);
 }
 
+bool caller_has_open(const struct caller *caller, int fd)
+{
+    char path[64];
+    struct stat status;
+    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", caller->thread, fd);
+    return lstat(path, &status) == 0 && (status.st_mode & (S_IRUSR | S_IWUSR));
+}
+
 int caller_open_fd(const struct caller *caller, int fd)
 {
     char path[64];

@@ -51,6 +51,9 @@ bool caller_is_signalled(const struct caller *caller);
 /* An O_PATH descriptor of what the caller has open as `fd`, which may be AT_FDCWD. */
 int caller_open_fd(const struct caller *caller, int fd);
 
+/* Whether the caller has `fd` open for reading or writing, and not just as a path. */
+bool caller_has_open(const struct caller *caller, int fd);
+
 /* A duplicate of the caller's descriptor. */
 int caller_borrow_fd(const struct caller *caller, int fd);
 

@@ -81,7 +81,8 @@ static bool may_reopen(const struct opening *opening, int file, const struct sta
     if (is_in_procfs(file))
         return S_ISREG(status->st_mode) && is_own_proc_file(file);
     bool fits = S_ISDIR(status->st_mode) ? (opening->how.flags & O_TMPFILE) == O_TMPFILE
-                                         : S_ISREG(status->st_mode) || S_ISFIFO(status->st_mode);
+                                         : S_ISREG(status->st_mode) || S_ISFIFO(status->st_mode) ||
+                                               S_ISSOCK(status->st_mode);
     return fits && may_change(plan, file, &opening->place);
 }
 

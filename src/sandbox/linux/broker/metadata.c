@@ -36,9 +36,10 @@ static int open_target(const struct broker *broker, const struct caller *caller,
     if ((target.flags & ~(unsigned)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)) ||
         (!target.by_fd && caller_read_path(caller, target.path.address, place.path) < 0))
         return -1;
-    errno = EBADF;
-    if (target.by_fd && target.path.at < 0)
+    if (target.by_fd && !caller_has_open(caller, target.path.at)) {
+        errno = EBADF;
         return -1;
+    }
     bool by_fd = target.by_fd || (!place.path[0] && (target.flags & AT_EMPTY_PATH));
     AUTO_CLOSE int file = by_fd ? caller_open_fd(caller, target.path.at)
                                 : lookup_file(caller, target.path.at, place.path,
@@ -111,6 +112,12 @@ long broker_set_times(const struct broker *broker, const struct caller *caller,
     return file < 0 ? -1 : utimensat(file, "", address ? times : NULL, AT_EMPTY_PATH);
 }
 
+static int change_xattr(const char *path, const char *name, const char *bytes,
+                        const struct xattr_value *value)
+{
+    return value ? setxattr(path, name, bytes, value->size, value->flags) : removexattr(path, name);
+}
+
 long broker_xattr(const struct broker *broker, const struct caller *caller, struct target target,
                   uint64_t name_address, const struct xattr_value *value)
 {
@@ -122,11 +129,11 @@ long broker_xattr(const struct broker *broker, const struct caller *caller, stru
     if (value &&
         (value->size > sizeof bytes || caller_read(caller, value->address, bytes, value->size) < 0))
         return -1;
-    AUTO_CLOSE int file = open_target(broker, caller, target);
-    if (file < 0)
+    /* The kernel checks the name and the flags before it looks at the path. */
+    if (change_xattr("", name, bytes, value) < 0 && errno != ENOENT)
         return -1;
-    return value ? setxattr(path_of_fd(file).text, name, bytes, value->size, value->flags)
-                 : removexattr(path_of_fd(file).text, name);
+    AUTO_CLOSE int file = open_target(broker, caller, target);
+    return file < 0 ? -1 : change_xattr(path_of_fd(file).text, name, bytes, value);
 }
 
 long broker_set_flags(const struct broker *broker, const struct caller *caller,
