@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/explanation.h"
 #include "cli/message.h"
+#include "cli/preview.h"
 #include "config/load.h"
 #include "config/remedy.h"
 #include "sandbox/follow.h"
@@ -86,20 +87,19 @@ static int check_path(struct inquiry *inquiry, enum access wanted, struct error 
     struct resolved resolved;
     const char *path =
         places_absolute(arena, &settings->places, settings->cwd.real, inquiry->target, error);
-    if (!path || resolve_policy(arena, &inquiry->boundary.policy, &resolved, error) < 0 ||
+    if (!path || preview_policy(arena, &inquiry->boundary.policy, &resolved, error) < 0 ||
         follow_path(&follower, path, &trail, error) < 0)
         return -1;
     if (!trail.end.path)
         return error_set(error, "%s leads nowhere: %s", path, strerror(trail.cause));
     inquiry->target = path = trail.end.path;
     if (path_within(path, POLICY_SCRATCH))
-        return answer(inquiry, true, "the command has a " POLICY_SCRATCH " of its own", NULL);
+        return answer(inquiry, true, "every command has " POLICY_SCRATCH " for scratch", NULL);
     if (path_within(path, "/dev") && devices_include(path_below(path, "/dev")))
         return answer(inquiry, true, "a harmless device", NULL);
     if (path_within(path, "/dev") || path_within(path, "/proc"))
         return error_set(
-            error,
-            "the command has a /dev and a /proc of its own; look with: stile sandbox -- ls -l %s",
+            error, "the rules do not cover /dev and /proc; look with: stile sandbox -- ls -l %s",
             path);
 
     struct refusal refusal = {wanted, path, nearest_folder(arena, path),

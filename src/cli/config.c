@@ -2,6 +2,7 @@
 #include "base/words.h"
 #include "cli/commands.h"
 #include "cli/explanation.h"
+#include "cli/preview.h"
 #include "cli/reference.h"
 #include "config/load.h"
 
@@ -131,7 +132,7 @@ int run_config_explain(struct arena *arena, const struct options *options, struc
     /* What would stop a command is a part of the explanation, and no reason to withhold it. */
     struct resolved resolved;
     bool has_rules = !boundary.policy.unconfined &&
-                     resolve_policy(arena, &boundary.policy, &resolved, error) == 0;
+                     preview_policy(arena, &boundary.policy, &resolved, error) == 0;
     bool starts = (has_rules || boundary.policy.unconfined) &&
                   boundary_check_enforceable(&boundary, error) == 0;
     if (!starts) {

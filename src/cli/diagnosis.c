@@ -1,9 +1,11 @@
 #include "cli/diagnosis.h"
 
 #include "cli/explanation.h"
+#include "cli/preview.h"
 #include "cli/proof.h"
 #include "config/load.h"
 #include "policy/environment.h"
+#include "sandbox/levels.h"
 #include "sandbox/linux/host.h"
 
 #include <stdarg.h>
@@ -108,7 +110,7 @@ static void check_filesystem(struct patient *patient, struct finding *finding)
         conclude(finding, "warning", "commands run with no sandbox; use -s workspace-write");
         return;
     }
-    if (resolve_policy(finding->arena, &patient->boundary.policy, &resolved, &finding->report) <
+    if (preview_policy(finding->arena, &patient->boundary.policy, &resolved, &finding->report) <
         0) {
         finding->status = "fail";
         return;
@@ -138,15 +140,22 @@ static void check_network(struct patient *patient, struct finding *finding)
 
 static void check_platform(struct patient *patient, struct finding *finding)
 {
-    struct host host;
-    const char *shown = NULL;
+    struct enforcement enforcement = {.level = patient->boundary.policy.level};
     finding->status = "fail";
-    if (host_probe(&host, &finding->report) == 0) {
+    const char *shown =
+        proof_run(finding->arena, &patient->settings.places, &enforcement, &finding->report);
+    if (!shown)
+        return;
+    const char *level = level_name(enforcement.level);
+    const char *shortfall = enforcement.shortfall.message;
+    conclude(finding, *shortfall ? "warning" : "ok", "at level %s, %s%s%s", level, shown,
+             *shortfall ? ". " : "", shortfall);
+    add_detail(finding, arena_printf(finding->arena, "at level %s: %s", level,
+                                     level_differences(enforcement.level)));
+    struct host host;
+    struct error ignored;
+    if (host_probe(&host, &ignored) == 0 && host.landlock_abi > 0)
         add_detail(finding, arena_printf(finding->arena, "Landlock ABI %d", host.landlock_abi));
-        shown = proof_run(finding->arena, &patient->settings.places, &finding->report);
-    }
-    if (shown)
-        conclude(finding, "ok", "%s", shown);
 }
 
 static void check_provider(struct patient *patient, struct finding *finding)

@@ -37,6 +37,8 @@ static const struct option option_table[] = {
      "also read ~/.codex/NAME.config.toml"},
     {"-P --permissions", "NAME", OPTION_TEXT, FIELD(request.permissions),
      "use this permission profile"},
+    {"--level", "LEVEL", OPTION_TEXT, FIELD(request.level),
+     "full, gate or walls, in place of the strongest"},
     {"--enable", "FEATURE", OPTION_LIST, FIELD(request.enable),
      "turn a feature on; --disable turns it off"},
     {"--disable", "FEATURE", OPTION_LIST, FIELD(request.disable), NULL},

@@ -10,6 +10,7 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -62,7 +63,7 @@ static uint16_t start_listening(int server)
 
 /* In a child, since sandbox_run takes over its process. Returns the attempts that succeeded. */
 static int probe(struct arena *arena, const struct policy *policy, char *const argv[],
-                 struct error *error)
+                 struct enforcement *shared, struct error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
@@ -78,6 +79,8 @@ static int probe(struct arena *arena, const struct policy *policy, char *const a
             (void)dprintf(STDERR_FILENO, "%s", error->message);
             _exit(0);
         }
+        shared->level = outcome.level;
+        error_set(&shared->shortfall, "%s", outcome.shortfall ? outcome.shortfall : "");
         _exit(WIFEXITED(outcome.wait_status) && !outcome.exec_errno
                   ? WEXITSTATUS(outcome.wait_status)
                   : 0);
@@ -96,7 +99,7 @@ static int probe(struct arena *arena, const struct policy *policy, char *const a
 }
 
 static const char *compare_runs(struct arena *arena, const struct places *places, const char *work,
-                                struct error *error)
+                                struct enforcement *shared, struct error *error)
 {
     AUTO_CLOSE int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     char port[sizeof "65535"];
@@ -106,13 +109,14 @@ static const char *compare_runs(struct arena *arena, const struct places *places
                              {work, RULE_WRITE, RULE_FOLDER, "doctor"}};
     /* With no places, the run leaves nothing in the user's state. */
     struct policy policy = {.unconfined = true,
+                            .level = shared->level,
                             .cwd = work,
                             .entries = {entries, ARRAY_LENGTH(entries), ARRAY_LENGTH(entries)},
                             .environment = (char *[]){NULL},
                             .timeout_ms = PATIENCE_MS};
-    int bare = probe(arena, &policy, argv, error);
+    int bare = probe(arena, &policy, argv, shared, error);
     policy.unconfined = false;
-    int confined = bare < 0 ? -1 : probe(arena, &policy, argv, error);
+    int confined = bare < 0 ? -1 : probe(arena, &policy, argv, shared, error);
     if (confined < 0)
         return NULL;
     if ((bare | CONNECTED) !=
@@ -135,7 +139,25 @@ static const char *compare_runs(struct arena *arena, const struct places *places
     return NULL;
 }
 
-const char *proof_run(struct arena *arena, const struct places *places, struct error *error)
+/* The runs are made in children, which report their level through shared memory. */
+static const char *prove_in(struct arena *arena, const struct places *places, const char *work,
+                            struct enforcement *enforcement, struct error *error)
+{
+    struct enforcement *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *shared = *enforcement;
+    const char *shown = compare_runs(arena, places, work, shared, error);
+    *enforcement = *shared;
+    munmap(shared, sizeof *shared);
+    return shown;
+}
+
+const char *proof_run(struct arena *arena, const struct places *places,
+                      struct enforcement *enforcement, struct error *error)
 {
     if (!places->executable) {
         error_set(error, "cannot find stile's own executable; mount /proc");
@@ -147,7 +169,7 @@ const char *proof_run(struct arena *arena, const struct places *places, struct e
     bool made = path_join(top, places->tmpdir ? places->tmpdir : "/tmp", "stile-doctor-XXXXXX") &&
                 mkdtemp(top);
     if (made && realpath(top, work) && path_join(work, work, "work") && mkdir(work, 0700) == 0) {
-        shown = compare_runs(arena, places, work, error);
+        shown = prove_in(arena, places, work, enforcement, error);
         rmdir(work);
     } else {
         error_errno(error, "cannot make a folder for the trial");

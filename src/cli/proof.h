@@ -3,5 +3,12 @@
 
 #include "policy/policy.h"
 
-/* Returns what was shown, or NULL with the cause and the fix. */
-const char *proof_run(struct arena *arena, const struct places *places, struct error *error);
+struct enforcement {
+    enum level level;
+    struct error shortfall; /* why no stronger level applied; empty if none was tried */
+};
+
+/* Returns what was shown, or NULL with the cause and the fix. `enforcement->level` is the level to
+ * ask for, and becomes the one that applied. */
+const char *proof_run(struct arena *arena, const struct places *places,
+                      struct enforcement *enforcement, struct error *error);

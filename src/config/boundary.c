@@ -1,6 +1,7 @@
 #include "config/boundary.h"
 
 #include "base/path.h"
+#include "base/words.h"
 #include "config/entries.h"
 #include "config/requirements.h"
 #include "config/variables.h"
@@ -61,6 +62,9 @@ static int build_selected(struct settings *settings, struct boundary *boundary, 
     policy->unconfined = boundary->selection.base == MODE_FULL_ACCESS;
     policy->cwd = settings->cwd.spelled;
     policy->places = settings->places;
+    const struct value *level = value_get(settings->root, "level");
+    if (level)
+        policy->level = (enum level)(LEVEL_FULL + words_index(LEVEL_NAMES, level->string));
     if (entries_add(settings, &boundary->selection, policy, error) < 0)
         return -1;
     decide_network(settings, boundary);

@@ -84,6 +84,7 @@ int flags_add_layers(struct settings *settings, struct error *error)
         {"--approve-for-me", "approvals_reviewer", automatic ? "auto_review" : NULL},
         {"--sandbox", "sandbox_mode", request->mode},
         {"--permissions", "default_permissions", request->permissions},
+        {"--level", "level", request->level},
         {"--yolo", "sandbox_mode", request->bypass ? "danger-full-access" : NULL},
         {"--yolo", "approval_policy", request->bypass ? "never" : NULL},
     };

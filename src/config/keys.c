@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "config/foreign.h"
+#include "policy/policy.h"
 
 #define ACCESS_WORDS "read write deny none"
 #define REVIEWERS "user auto_review guardian_subagent"
@@ -189,6 +190,8 @@ static const struct key config_keys[] = {
     {"allow_read", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--allow-read`."},
     {"allow_env", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]", .summary = "As `--allow-env`."},
+    {"level", TAKES_STRING, KEY_STILE_ONLY | KEY_NOT_IN_PROJECT, LEVEL_NAMES,
+     .summary = "As `--level`. Unset, it is the strongest that the host allows."},
     {"projects", TAKES_TABLE, KEY_NOT_IN_PROJECT, .members = projects},
     {"project_root_markers", TAKES_STRINGS, KEY_NOT_IN_PROJECT, .fallback = "[\".git\"]",
      .summary = "The names that mark a project's root."},

@@ -8,6 +8,7 @@ struct request {
     const char *permissions; /* --permissions */
     const char *approvals;   /* --ask-for-approval */
     const char *profile;     /* --profile, a plain name */
+    const char *level;       /* --level */
     const char *folder;      /* --cd */
     bool bypass;             /* --yolo */
     bool approve_for_me, search, strict;

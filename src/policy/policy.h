@@ -18,9 +18,20 @@ struct places {
 /* The command's own temporary folder, which no other process sees. */
 #define POLICY_SCRATCH "/dev/shm"
 
+/* The mechanisms that enforce a policy. All but the first are in the order of LEVEL_NAMES. */
+enum level {
+    LEVEL_STRONGEST, /* the first of the others that the host allows */
+    LEVEL_FULL,
+    LEVEL_GATE,
+    LEVEL_WALLS,
+};
+
+#define LEVEL_NAMES "full gate walls"
+
 struct policy {
     bool unconfined; /* then only `cwd`, `environment` and `timeout_ms` apply */
     bool network;
+    enum level level;
     const char *cwd; /* absolute */
     /* RULE_READ, RULE_WRITE, RULE_DENY and RULE_SHOW, with absolute paths as the user spelled
      * them. Resolving follows their symlinks, and adds the protected and hidden paths. */

@@ -1,0 +1,32 @@
+#include "cli/preview.h"
+
+#include "cli/proof.h"
+#include "sandbox/linux/plan.h"
+
+/* Only a trial shows what the host allows. Where that fails, no level applies. */
+static bool applies(struct arena *arena, const struct policy *policy, enum level level)
+{
+    if (policy->level != LEVEL_STRONGEST)
+        return policy->level == level;
+    struct enforcement enforcement = {0};
+    struct error ignored;
+    return proof_run(arena, &policy->places, &enforcement, &ignored) && enforcement.level == level;
+}
+
+int preview_policy(struct arena *arena, const struct policy *policy, struct resolved *resolved,
+                   struct error *error)
+{
+    if (resolve_policy(arena, policy, resolved, error) < 0)
+        return -1;
+    struct host host;
+    struct error ignored;
+    (void)host_probe(&host, &ignored);
+    /* Most policies suit every level, and so need no trial. */
+    for (host.level = LEVEL_FULL; host.level <= LEVEL_WALLS; host.level++) {
+        struct plan plan;
+        if (plan_make(arena, resolved, &host, &plan, error) < 0 &&
+            applies(arena, policy, host.level))
+            return -1;
+    }
+    return 0;
+}
