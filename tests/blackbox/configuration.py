@@ -5,15 +5,22 @@ import shlex
 
 from harness import OK, STILE, output, put
 
-# stile has no switch that moves /etc/codex, since that would lift the requirements. So the
-# test's own folder is laid over /etc in a mount namespace, and the caller's identity restored.
-WITH_OWN_ETC = """\
+# Makes a mount in a mount namespace, and restores the caller's identity.
+WITH_OWN_MOUNT = """\
 #!/bin/sh
-mount='mount -t overlay overlay -o "ro,lowerdir=$0:/etc" /etc && exec "$@"'
-[ "$(id -u)" = 0 ] && exec unshare -m sh -c "$mount" {etc} {stile} "$@"
-exec unshare -rm sh -c "$mount" {etc} unshare --map-user="$(id -u)" --map-group="$(id -g)" \\
+mount={mount}' && exec "$@"'
+[ "$(id -u)" = 0 ] && exec unshare -m sh -c "$mount" sh {stile} "$@"
+exec unshare -rm sh -c "$mount" sh unshare --map-user="$(id -u)" --map-group="$(id -g)" \\
     {stile} "$@"
 """
+
+
+def mount_for_stile(box, *arguments):
+    """From now on, stile starts where `mount` has been run with these arguments."""
+    mount = shlex.quote(shlex.join(["mount", *arguments]))
+    script = WITH_OWN_MOUNT.format(mount=mount, stile=shlex.quote(str(STILE)))
+    box.stile = put(box.root / "stile-with-own-mount", script)
+    box.stile.chmod(0o755)
 
 
 def user_file(box, text, name="config.toml"):
@@ -27,9 +34,8 @@ def project_file(folder, text, name="config.toml"):
 def system_file(box, name, text):
     etc = box.root / "etc"
     put(etc / "codex" / name, text)
-    script = WITH_OWN_ETC.format(etc=shlex.quote(str(etc)), stile=shlex.quote(str(STILE)))
-    box.stile = put(box.root / "stile-with-own-etc", script)
-    box.stile.chmod(0o755)
+    # stile has no switch that moves /etc/codex, since that would lift the requirements.
+    mount_for_stile(box, "-t", "overlay", "overlay", "-o", f"ro,lowerdir={etc}:/etc", "/etc")
 
 
 def trusting(folder, level="trusted"):
@@ -56,6 +62,13 @@ def variables(box, *flags, **options):
 
 def explain(box, *arguments, **options):
     return json.loads(output(box.cli("config", "explain", "--json", *arguments, **options)))
+
+
+def doctor(box, *flags, **options):
+    result = box.cli("doctor", "--json", *flags, **options)
+    document = json.loads(result.stdout)
+    assert result.returncode == (document["overallStatus"] == "fail")
+    return document["checks"]
 
 
 def effective(box, key, *flags, **options):

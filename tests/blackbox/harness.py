@@ -1,5 +1,6 @@
 """A throwaway home and workspace, and ways to run stile in them."""
 
+import contextlib
 import json
 import os
 import re
@@ -19,6 +20,9 @@ BUILD = Path(os.environ.get("STILE_BUILD", HERE.parents[1] / "build")).resolve()
 STILE = BUILD / "stile"
 # Only a hung test waits this long.
 PATIENCE = int(os.environ.get("STILE_TEST_PATIENCE", 30))
+# The level that stile is told to use. Unset, it picks one, which must be the host's best.
+FORCED_LEVEL = os.environ.get("STILE_TEST_LEVEL") or None
+LEVEL = FORCED_LEVEL or os.environ.get("STILE_TEST_HOST_LEVEL", "full")
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|runtime error:")
 
 OK = "ok"
@@ -31,6 +35,9 @@ BARE = "(bare)"
 WRITE = "--sandbox=workspace-write"
 READ_ONLY = "--sandbox=read-only"
 NETWORK = ("-c", "sandbox_workspace_write.network_access=true")
+# What these hosts lack, in the words of poorer_host.c.
+DOCKER = ["namespaces", "mounts", "pidfd_getfd", "rare-calls"]
+UBUNTU = ["mounts"]
 INSIDE = (sys.executable, "-IS", HERE / "inside.py")
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="applies to root only")
@@ -66,6 +73,16 @@ def snapshot(*paths):
             if stat.S_ISDIR(status.st_mode):
                 entries |= snapshot(*path.iterdir())
     return entries
+
+
+def family(pid):
+    """The process and all its descendants."""
+    found = [pid]
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in listing.read_text().split():
+                found += family(int(child))
+    return found
 
 
 def assert_no_sanitizer_report(text):
@@ -133,6 +150,9 @@ class Box:
         self.home, self.work, self.sibling = root / "home", root / "work", root / "sibling"
         self.state = self.home / ".local/state/stile"
         self.stile = STILE
+        self.level = FORCED_LEVEL
+        # What the host is made to lack for stile, in the words of poorer_host.c.
+        self.lacks = []
         self.processes = []
         self.env = {
             "PATH": f"/usr/bin:/bin:{os.environ['PATH']}",
@@ -150,8 +170,13 @@ class Box:
         variables = self.env | {"PWD": cwd} | (additions or {})
         return {name: str(value) for name, value in variables.items() if value is not None}
 
+    def program(self):
+        """The words that start stile."""
+        host = [BUILD / "tests/poorer_host", ",".join(self.lacks)] if self.lacks else []
+        return [*host, self.stile, *(["--level", self.level] if self.level else [])]
+
     def argv(self, command, *flags):
-        prefix = [] if flags == (BARE,) else [self.stile, "sandbox", *flags, "--"]
+        prefix = [] if flags == (BARE,) else [*self.program(), "sandbox", *flags, "--"]
         return [str(word) for word in (*prefix, *command)]
 
     def command_line(self, script, *flags):
@@ -179,8 +204,8 @@ class Box:
         return result
 
     def cli(self, *arguments, **options):
-        """Runs stile with exactly these arguments."""
-        return self.execute([self.stile, *arguments], **options)
+        """Runs stile with these arguments, and no subcommand added."""
+        return self.execute([*self.program(), *arguments], **options)
 
     def run(self, command, *flags, **options):
         return self.execute(self.argv(command, *flags), **options)

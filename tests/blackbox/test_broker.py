@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from harness import BARE, HERE, OK, WRITE, output
+from harness import BARE, HERE, OK, WRITE, output, snapshot
+from levels import lacks_unix_sockets, unknown_calls
 
 # More seeds make a longer search: STILE_TEST_SEEDS=100
 SEEDS = range(int(os.environ.get("STILE_TEST_SEEDS", 1)))
@@ -22,8 +23,14 @@ def workspace(request, box):
 pytestmark = pytest.mark.usefixtures("workspace")
 
 
+def random_operations(box, seed, *variants):
+    variants += ("no-openat2",) if unknown_calls(box, "openat2") else ()
+    variants += ("no-sockets",) if lacks_unix_sockets(box) else ()
+    return [sys.executable, "-BS", HERE / "random_operations.py", seed, *variants]
+
+
 def assert_same_as_bare(box, seed, variant):
-    command = [sys.executable, "-BS", HERE / "random_operations.py", seed, variant]
+    command = random_operations(box, seed, variant)
     shutil.copytree(box.work, box.root / "fresh")
     expected = output(box.run(command, BARE)).splitlines()
     box.work.rename(box.root / "used")
@@ -45,6 +52,19 @@ def test_random_operations_match_the_bare_command(box, seed, variant):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_operations_match_with_any_landlock(box, landlock_abi, seed):
     assert_same_as_bare(box, f"{seed}{landlock_abi or 0}00", "plain")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_operations_change_nothing_outside(box, landlock_abi, seed):
+    box.host("cd $SIBLING; mkdir -p a/a b; touch c a/b a/a/c b/d; ln -s a d")
+    command = random_operations(box, f"{seed}{landlock_abi or 0}01", "outward")
+    shutil.copytree(box.work, box.root / "fresh")
+    before = snapshot(box.sibling)
+    output(box.run(command, WRITE))
+    assert snapshot(box.sibling) == before
+    changed = box.sibling.stat().st_ctime_ns
+    output(box.run(command, WRITE, "--add-dir", box.sibling, cwd=box.root / "fresh"))
+    assert box.sibling.stat().st_ctime_ns != changed
 
 
 def test_parallel_callers_each_get_their_own_umask_and_folder(box):

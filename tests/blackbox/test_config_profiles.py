@@ -7,6 +7,7 @@ import pytest
 
 from configuration import can_read, notices, profile, user_file, variables
 from harness import HERE, OK, READ_ONLY, WRITE, assert_refused, output, put
+from levels import hides_inside_roots, is_scratch
 
 NETWORK = "[permissions.p.network]\nenabled = true\n"
 DOMAINS = 'domains = { "a.test" = "allow" }\n'
@@ -20,6 +21,7 @@ def test_built_in_profiles_are_the_modes(box):
     assert box.can_write(box.sibling / "file", "-P", ":danger-full-access")
 
 
+@hides_inside_roots
 def test_deepest_entry_wins(box):
     secret, public = put(box.sibling / "secret/key"), put(box.sibling / "secret/public/file")
     entries = '"." = "write", secret = "deny", "secret/public/**" = "read", absent = "none"'
@@ -30,6 +32,7 @@ def test_deepest_entry_wins(box):
     assert not box.can_write(box.sibling / "absent") and box.can_write(box.sibling / "other")
 
 
+@hides_inside_roots
 def test_on_one_path_deny_beats_write_and_write_beats_read(box):
     user_file(box, profile(f'"{box.work}" = "read"\n"~/a" = "write"\n"{box.home}/a" = "deny"'))
     assert box.can_write(box.work / "file")
@@ -61,6 +64,7 @@ def test_naming_a_protected_folder_opens_it(box):
     assert box.can_write(box.work / ".git/new") and not box.can_write(box.work / ".codex")
 
 
+@hides_inside_roots
 def test_tokens_and_patterns_cover_each_workspace_root(box):
     odd = box.root / "[a]{b,c}*"
     files = [put(root / "deep/er/prod.env") for root in (box.work, box.sibling, odd)]
@@ -71,6 +75,7 @@ def test_tokens_and_patterns_cover_each_workspace_root(box):
         assert not can_read(box, file, "--add-dir", odd) and can_read(box, file, WRITE)
 
 
+@hides_inside_roots
 def test_depth_limits_a_pattern(box):
     near, far = put(box.work / "a/x.env"), put(box.work / "a/b/x.env")
     user_file(box, profile(f'glob_scan_max_depth = 2\n"{box.work}/**/*.env" = "deny"'))
@@ -81,7 +86,7 @@ def test_temporary_folders_have_tokens(box):
     user_file(box, profile('":slash_tmp" = "read"'))
     assert not box.can_write(box.tmp / "file")
     assert box.can_write(box.sibling / "file", env={"TMPDIR": box.sibling})
-    assert variables(box)["TMPDIR"] == "/dev/shm"
+    assert is_scratch(variables(box)["TMPDIR"])
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from configuration import can_read, explain, profile, project_file, system_file, user_file
-from harness import BUILD, READ_ONLY, WRITE, output, put
+from configuration import can_read, doctor, explain, profile, project_file, system_file, user_file
+from harness import LEVEL, READ_ONLY, WRITE, output, put
 
 SECRET = "hunter2"
 
@@ -123,13 +123,6 @@ def test_check_connect(box):
     assert not check(box, "connect", box.root / "socket", *step)["allowed"]
 
 
-def doctor(box, *flags, prefix=(), **options):
-    result = box.execute([*prefix, box.stile, "doctor", "--json", *flags], **options)
-    document = json.loads(result.stdout)
-    assert result.returncode == (document["overallStatus"] == "fail")
-    return document["checks"]
-
-
 def failures(checks):
     failed = {name: check for name, check in checks.items() if check["status"] == "fail"}
     assert all(check["remediation"] for check in failed.values())
@@ -141,6 +134,7 @@ def test_doctor_proves_enforcement_and_needs_no_model_key(box):
     checks = doctor(box)
     assert {check["status"] for check in checks.values()} == {"ok"}
     assert "loopback" in checks["sandbox.platform"]["summary"]
+    assert f"level {LEVEL}" in checks["sandbox.platform"]["summary"]
     summary = output(box.cli("doctor", "--summary"))
     assert len(summary.splitlines()) == len(checks) < len(output(box.cli("doctor")).splitlines())
 
@@ -162,8 +156,9 @@ def test_doctor_fails_on_the_rung_at_fault(box, flags, rung):
     assert failures(doctor(box, *flags.split())) == [rung]
 
 
-@pytest.mark.parametrize("lack", ["landlock", "namespaces"])
+@pytest.mark.parametrize("lack", ["landlock", "listener"])
 def test_doctor_fails_on_a_host_that_cannot_confine(box, lack):
-    checks = doctor(box, prefix=[BUILD / "tests/poorer_host", lack])
+    box.level, box.lacks = None, ["namespaces", lack]
+    checks = doctor(box)
     assert failures(checks) == ["sandbox.platform"]
-    assert lack in checks["sandbox.platform"]["summary"].lower()
+    assert all(word in str(checks["sandbox.platform"]).lower() for word in ("namespace", lack))

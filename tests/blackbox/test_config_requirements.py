@@ -6,6 +6,7 @@ import pytest
 
 from configuration import can_read, effective, notices, profile, system_file, user_file
 from harness import NETWORK, READ_ONLY, WRITE, assert_refused, put
+from levels import hides_inside_roots, root_of_everything
 
 NO_FULL_ACCESS = 'allowed_sandbox_modes = ["read-only", "workspace-write"]\n'
 GRANULAR = "{ granular = { rules = true, sandbox_approval = false, mcp_elicitations = true } }"
@@ -21,8 +22,11 @@ def require(box, text):
         ["--yolo"],
         ["-c", "sandbox_mode=danger-full-access"],
         ["-P", ":danger-full-access"],
-        ["--add-dir", "/usr/.."],
-        ["-P", "p", "-c", 'permissions.p.filesystem={":root"="write"}'],
+        pytest.param(["--add-dir", "/usr/.."], marks=root_of_everything),
+        pytest.param(
+            ["-P", "p", "-c", 'permissions.p.filesystem={":root"="write"}'],
+            marks=root_of_everything,
+        ),
     ],
     ids=" ".join,
 )
@@ -81,6 +85,7 @@ def test_list_of_profiles_leaves_the_table_of_the_mode_no_say(box):
     assert box.can_write(box.work / "file") and not box.can_write(box.sibling / "file", *roots)
 
 
+@hides_inside_roots
 def test_nothing_reopens_a_required_denial(box):
     key, deep = put(box.sibling / "secret/sub/key"), put(box.work / "a/b/c.pem")
     user_file(box, profile(f'glob_scan_max_depth = 1\n"{key.parent}" = "read"'))

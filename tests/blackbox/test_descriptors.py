@@ -7,6 +7,7 @@ import socket
 import pytest
 
 from harness import BARE, OK, PATIENCE, READ_ONLY, REFUSED, WRITE, output, put, snapshot
+from levels import NAME_REFUSED
 
 THROUGH_FILE = {
     "reopen": "write(f'/proc/self/fd/{fd}')",
@@ -69,8 +70,13 @@ def test_folder_descriptor_gives_no_write_access(box, landlock_abi, opened, flag
 def test_workspace_descriptor_keeps_protection(box, opened):
     fd = opened(box.work)
     assert box.attempt(f"os.mkdir('new', dir_fd={fd})", pass_fds=[fd]) == OK
-    for code in (f"write('/dev/fd/{fd}/.git/config')", f"os.mkdir('.codex', dir_fd={fd})"):
-        assert_only_bare_changes(box, box.work, code, pass_fds=[fd])
+    code = f"write('/dev/fd/{fd}/.git/config')"
+    assert_only_bare_changes(box, box.work / ".git", code, pass_fds=[fd])
+    code = f"os.makedirs('/dev/fd/{fd}/.codex/new')"
+    assert_only_bare_changes(box, box.work / ".codex", code, pass_fds=[fd])
+    code = f"os.mkdir('.agents', dir_fd={fd})"
+    assert box.attempt(code, pass_fds=[fd]) in NAME_REFUSED
+    assert box.attempt(code, BARE, pass_fds=[fd]) == OK
 
 
 def test_folder_descriptor_shows_no_secret(box, opened):

@@ -6,15 +6,18 @@ import socket
 import pytest
 
 from harness import BARE, NETWORK, OK, REFUSED, WRITE, as_root, needs, output, put
+from levels import REMOVAL_REFUSED, own_network, own_proc_and_dev
 
 IS_READ_ONLY = "bool(os.statvfs({!r}).f_flag & os.ST_RDONLY)"
 
 
+@own_proc_and_dev
 def test_sys_stays_read_only_under_a_root_of_everything(box):
     assert box.value(IS_READ_ONLY.format("/sys"), WRITE, "--add-dir", "/")
     assert box.can_write(box.sibling / "file", WRITE, "--add-dir", "/")
 
 
+@own_proc_and_dev
 @as_root
 def test_root_cannot_change_the_entries_of_the_hosts_network(box):
     assert box.value(IS_READ_ONLY.format("/proc/self/net/dev"), *NETWORK)
@@ -27,7 +30,7 @@ def test_socket_of_the_session_cannot_be_replaced(box, variable, suffix):
     with socket.socket(socket.AF_UNIX) as server:
         server.bind(str(path))
         removal = f"os.unlink('{path}')"
-        assert box.attempt(removal, env={variable: f"{path}{suffix}"}) == "EBUSY"
+        assert box.attempt(removal, env={variable: f"{path}{suffix}"}) in REMOVAL_REFUSED
         assert box.attempt(removal) == OK
 
 
@@ -47,6 +50,7 @@ def test_command_that_a_script_starts_may_call_setsid(box, alike):
     assert box.host(f"{line} || echo $?") == "3\n"
 
 
+@own_network
 def test_own_loopback_answers_ping(box):
     code = """
 import socket
@@ -69,6 +73,7 @@ def test_starts_whatever_the_access_times_of_proc(box, option):
 def test_ssh_accepts_the_systems_configuration_for_an_ordinary_user(box):
     included = put(box.root / "included/site.conf", "Port 2222\n").parent
     box.host(f"cp {box.stile} $ROOT/stile; chmod 755 $ROOT")
+    box.stile = box.root / "stile"
     script = f"""mount --bind {included} /etc/ssh/ssh_config.d
-        setpriv --reuid 1 --regid 1 --clear-groups $ROOT/stile sandbox -- ssh -G server"""
+        setpriv --reuid 1 --regid 1 --clear-groups {box.command_line('ssh -G server')}"""
     assert "port 2222\n" in output(box.execute(["unshare", "-m", "sh", "-ec", script]))

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from harness import OK, WRITE, assert_refused, output, put
+from levels import NAME_REFUSED
 
 UNCHECKED_SUBMODULE = """
 git clone -q . $SIBLING/library; git submodule -q add $SIBLING/library lib; git commit -qm lib
@@ -17,8 +18,8 @@ def test_submodule_that_is_not_checked_out_stays_protected(box, first):
     box.host(UNCHECKED_SUBMODULE)
     clone = box.root / "clone"
     box.sh(first, cwd=clone)
-    assert box.attempt("os.makedirs('lib/.git')", cwd=clone) == "EACCES"
-    assert box.attempt("write('lib/.git', 'gitdir: x')", cwd=clone) == "EACCES"
+    assert box.attempt("os.makedirs('lib/.git')", cwd=clone) in NAME_REFUSED
+    assert box.attempt("write('lib/.git', 'gitdir: x')", cwd=clone) in NAME_REFUSED
     assert box.attempt("os.makedirs('lib/other')", cwd=clone) == OK
 
 

@@ -1,8 +1,11 @@
 """What each mode may write, and which mode applies when none is given."""
 
+import os
+
 import pytest
 
 from harness import OK, READ_ONLY, REFUSED, WRITE, output, put
+from levels import is_scratch, own_proc_and_dev
 
 FULL_ACCESS = "--sandbox=danger-full-access"
 
@@ -76,11 +79,13 @@ def test_default_inside_dot_git_is_read_only(box):
 def test_read_only_has_private_scratch(box, landlock_abi):
     script = 'cd "$(mktemp -d)"; mkdir a; echo kept > a/b; mv a/b c; cat c; echo $TMPDIR; pwd'
     content, tmpdir, folder = output(box.sh(script, READ_ONLY, env={"TMPDIR": box.tmp})).split()
-    assert (content, tmpdir) == ("kept", "/dev/shm")
+    assert content == "kept" and is_scratch(tmpdir)
+    assert tmpdir == "/dev/shm" or not os.path.exists(tmpdir)
     assert box.attempt(f"os.stat({folder!r})", "--yolo") == "ENOENT"
     assert not list(box.tmp.iterdir())
 
 
+@own_proc_and_dev
 def test_shared_memory_is_private_to_each_run(box):
     first = box.walled_session()
     first.value("write('/dev/shm/block')")

@@ -6,6 +6,7 @@ import stat
 import pytest
 
 from harness import BARE, MOVE_REFUSED, OK, READ_ONLY, REFUSED, as_root, output, put, snapshot
+from levels import inert_devices, own_proc_and_dev, skip_if_unavailable, unsplit_roots
 
 # Each acts on the folder `there`, and on `file`, which is in it.
 CHANGES = {
@@ -71,6 +72,7 @@ def aimed_at(folder, change):
 
 
 def assert_refused_until_allowed(box, folder, code, flags, allowing, errors=REFUSED):
+    skip_if_unavailable(box, code)
     before = snapshot(folder)
     assert box.attempt(code, *flags) in errors
     assert snapshot(folder) == before
@@ -118,6 +120,7 @@ def test_files_move_between_roots(box, landlock_abi):
     assert output(box.sh(script, "--add-dir", box.sibling)) == "original\n"
 
 
+@unsplit_roots
 def test_added_folder_inside_the_workspace_does_not_split_it(box, landlock_abi):
     assert box.attempt("os.rename('file', 'src/file')", "--add-dir", "src") == OK
 
@@ -138,6 +141,7 @@ def test_host_fifo_is_not_writable(box, landlock_abi):
         assert reader.read() == b"sent"
 
 
+@own_proc_and_dev
 def test_dev_has_only_harmless_devices(box):
     harmless = {"null", "zero", "full", "random", "urandom", "tty", "ptmx"}
     modes = box.value("{name: os.lstat('/dev/' + name).st_mode for name in os.listdir('/dev')}")
@@ -145,6 +149,7 @@ def test_dev_has_only_harmless_devices(box):
     assert harmless - {"ptmx"} <= devices <= harmless
 
 
+@own_proc_and_dev
 @pytest.mark.parametrize("mode", [READ_ONLY, "--sandbox=workspace-write"])
 def test_harmless_devices_work(box, landlock_abi, mode):
     inside = box.walled_session(mode)
@@ -155,6 +160,7 @@ def test_harmless_devices_work(box, landlock_abi, mode):
     assert inside.attempt("write('/dev/new')") in REFUSED
 
 
+@own_proc_and_dev
 @as_root
 @pytest.mark.parametrize(
     "code",
@@ -176,6 +182,7 @@ def test_root_cannot_change_the_host(box, code):
     assert box.attempt(code) in REFUSED
 
 
+@inert_devices
 @as_root
 @pytest.mark.parametrize("place", ["work", "sibling"])
 def test_device_node_outside_dev_does_not_open(box, place):

@@ -5,9 +5,12 @@ import os
 
 import pytest
 
-from harness import BARE, OK, READ_ONLY, REFUSED, WRITE, as_root, needs, output, put
+from harness import BARE, OK, READ_ONLY, REFUSED, WRITE, as_root, family, needs, output, put
+from levels import AT_GATE, own_proc_and_dev, refuses_any_owner, renices_groups, unknown_calls
 
-PTRACE_SEIZE, PR_SET_PTRACER, IPC_CREAT = 0x4206, 0x59616D61, 0o1000
+PTRACE_SEIZE, PR_SET_PTRACER, IDLE_IO = 0x4206, 0x59616D61, 3 << 13
+IPC_NEW = 0o3000  # IPC_CREAT | IPC_EXCL
+QUEUED = "struct.pack('iii116x', 0, 0, -1)"
 # Each acts on the process `pid`, which has a descriptor 0.
 HOLDS = {
     "trace": f"syscall('ptrace', {PTRACE_SEIZE}, pid, 0, 0)",
@@ -17,37 +20,118 @@ HOLDS = {
     "descriptor": "os.readlink(f'/proc/{pid}/fd/0')",
     "borrow": "syscall('pidfd_getfd', os.pidfd_open(pid), 0, 0)",
 }
+# None of these can harm the process `pid`, which leads its group.
 SIGNALS = {
     "signal": "os.kill(pid, 0)",
+    "signal-group": "os.killpg(pid, 0)",
+    "signal-thread": "syscall('tgkill', pid, pid, 0)",
+    "signal-task": "syscall('tkill', pid, 0)",
+    "signal-queue": f"syscall('rt_sigqueueinfo', pid, 0, {QUEUED})",
+    "signal-thread-queue": f"syscall('rt_tgsigqueueinfo', pid, pid, 0, {QUEUED})",
+    "signal-descriptor": "syscall('pidfd_send_signal', os.pidfd_open(pid), 0, 0, 0)",
+    "signal-folder": "syscall('pidfd_send_signal', handle(f'/proc/{pid}'), 0, 0, 0)",
     "limits": "import resource; resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))",
+    "nice": "os.setpriority(os.PRIO_PROCESS, pid, 19)",
+    "nice-group": "os.setpriority(os.PRIO_PGRP, pid, 19)",
+    "affinity": "os.sched_setaffinity(pid, os.sched_getaffinity(0))",
+    "scheduler": "os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))",
+    "scheduler-parameters": "os.sched_setparam(pid, os.sched_param(0))",
+    "scheduler-attributes": "syscall('sched_setattr', pid,"
+    " struct.pack('IIQi28x', 48, os.SCHED_BATCH, 0, 19), 0)",
+    "io-priority": f"syscall('ioprio_set', 1, pid, {IDLE_IO})",
+    "out-of-memory-score": "write(f'/proc/{pid}/oom_score_adj', '900')",
 }
+# Each has the kernel send `pid` a SIGIO when the socket `end` has input.
+OWNERS = {
+    "F_SETOWN": "fcntl.fcntl(end, fcntl.F_SETOWN, pid)",
+    "F_SETOWN-group": "fcntl.fcntl(end, fcntl.F_SETOWN, -pid)",
+    "F_SETOWN_EX": "fcntl.fcntl(end, 15, struct.pack('ii', 1, pid))",
+    "FIOSETOWN": "fcntl.ioctl(end, 0x8901, struct.pack('i', pid))",
+    "SIOCSPGRP": "fcntl.ioctl(end, 0x8902, struct.pack('i', pid))",
+}
+# Makes an object with `key`, finds it, uses the one that is `found`, and removes it.
+SYSTEM_V = {
+    "memory": ("'shmget', key, 4096", "'shmat', found, 0, 0", "'shmctl', found, 0, 0"),
+    "queue": (
+        "'msgget', key",
+        "'msgsnd', found, struct.pack('qb', 1, 0), 1, 0",
+        "'msgctl', found, 0, 0",
+    ),
+    "semaphore": (
+        "'semget', key, 1",
+        "'semop', found, struct.pack('Hhh', 0, 1, 0), 1",
+        "'semctl', found, 0, 0, 0",
+    ),
+}
+UNREACHABLE = REFUSED | {"ESRCH", "ENOENT"}
 
 
 @pytest.mark.parametrize("hold", HOLDS | SIGNALS)
-def test_process_outside_is_out_of_reach(box, hold):
+def test_process_outside_is_out_of_reach(box, landlock_abi, hold):
     outside = box.session(BARE)
     # Lets any process trace it, where Yama would allow only its ancestors.
     outside.attempt(f"syscall('prctl', {PR_SET_PTRACER}, -1, 0, 0, 0)")
     code = f"pid = {outside.pid}; {(HOLDS | SIGNALS)[hold]}; None"
-    assert box.attempt(code) in REFUSED | {"ESRCH", "ENOENT"}
+    assert box.attempt(code) in UNREACHABLE | unknown_calls(box, code)
     assert box.attempt(code, "--yolo") == OK
+
+
+@pytest.mark.parametrize(
+    "act",
+    [
+        *sorted(SIGNALS.keys() - {"out-of-memory-score", "nice-group"}),
+        pytest.param("nice-group", marks=renices_groups),
+    ],
+)
+def test_own_child_is_in_reach(box, landlock_abi, act):
+    child = "subprocess.Popen('cat', stdin=subprocess.PIPE, start_new_session=True)"
+    code = f"import subprocess; child = {child}; pid = child.pid; {SIGNALS[act]}; None"
+    assert box.attempt(code) in (unknown_calls(box, code) or {OK})
+
+
+@pytest.mark.parametrize("owner", OWNERS)
+def test_input_signal_reaches_only_the_run(box, landlock_abi, owner):
+    block = "import signal; signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGIO])"
+    code = f"""import socket; end, other = socket.socketpair(); {OWNERS[owner]}
+fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC); other.send(b'x')"""
+    signalled = "signal.SIGIO in signal.sigpending()"
+    outside = box.session(BARE)
+    outside.value(block)
+    box.attempt(f"pid = {outside.pid}; {code}")
+    assert not outside.value(signalled)
+    box.value(f"pid = {outside.pid}; {code}", "--yolo")
+    assert outside.value(signalled)
+    own = box.ask(f"{block}; os.setpgid(0, 0); pid = os.getpid(); {code}; {signalled}")
+    assert own == (["EPERM", None] if refuses_any_owner(box, owner) else [OK, True])
+
+
+def session_and_its_keepers(box, **options):
+    """A session, and the ids under which it sees stile's processes."""
+    if not AT_GATE:
+        return box.walled_session(**options), [1]
+    inside = box.session(**options)
+    own = inside.value("os.getpid()")
+    return inside, [pid for pid in family(inside.pid) if pid != own]
 
 
 @pytest.mark.parametrize("hold", HOLDS)
 def test_broker_is_out_of_reach_but_a_child_is_not(box, hold):
-    inside = box.walled_session()
-    assert inside.attempt(f"pid = 1; {HOLDS[hold]}") in REFUSED | {"ENOENT"}
+    inside, keepers = session_and_its_keepers(box)
+    for pid in keepers:
+        assert inside.attempt(f"pid = {pid}; {HOLDS[hold]}") in REFUSED | {"ENOENT"}
     inside.value("import subprocess; child = subprocess.Popen('cat', stdin=subprocess.PIPE)")
     assert inside.attempt(f"pid = child.pid; {HOLDS[hold]}") == OK
 
 
-def test_signals_to_the_broker_have_no_effect(box):
-    inside = box.walled_session()
-    inside.value("[outcome(lambda: os.kill(1, number)) for number in range(1, 65)]")
+def test_signals_to_the_broker_have_no_effect(box, landlock_abi):
+    inside, keepers = session_and_its_keepers(box)
+    for pid in keepers:
+        inside.value(f"[outcome(lambda: os.kill({pid}, number)) for number in range(1, 65)]")
     assert inside.attempt("os.mkdir('new')") == OK
     output(inside.finish())
 
 
+@own_proc_and_dev
 def test_process_list_shows_only_the_run(box):
     code = "sorted(int(name) for name in os.listdir('/proc') if name.isdigit()), os.getpid()"
     listed, own = box.value(code)
@@ -55,13 +139,29 @@ def test_process_list_shows_only_the_run(box):
     assert os.getpid() in box.value(code, "--yolo")[0]
 
 
-def test_system_v_objects_of_the_host_are_out_of_reach(box):
-    outside, key = box.session(BARE), 0x57000000 + os.getpid()
+@pytest.mark.parametrize("kind", SYSTEM_V)
+def test_system_v_objects_of_the_host_are_out_of_reach(box, kind):
+    get, use, remove = SYSTEM_V[kind]
+    outside, key = box.session(BARE), f"key = {0x57000000 + os.getpid()}"
+    made = outside.value(f"{key}; found = syscall({get}, {IPC_NEW | 0o600}); found")
     with contextlib.ExitStack() as stack:
-        block = outside.value(f"syscall('shmget', {key}, 4096, {IPC_CREAT | 0o600})")
-        stack.callback(outside.value, f"syscall('shmctl', {block}, 0, 0)")
-        assert box.attempt(f"syscall('shmget', {key}, 0, 0)") == "ENOENT"
-        assert box.attempt(f"syscall('shmget', {key}, 0, 0)", "--yolo") == OK
+        stack.callback(outside.value, f"syscall({remove})")
+        for call in (f"{get}, 0", use, remove):
+            code = f"{key}; found = {made}; syscall({call})"
+            assert box.attempt(code) in REFUSED | {"ENOENT", "EINVAL"}, call
+            assert call == remove or box.attempt(code, "--yolo") == OK
+
+
+@pytest.mark.parametrize("key", ["0", "0x58000000 + int.from_bytes(os.urandom(3), 'big')"])
+@pytest.mark.parametrize("kind", SYSTEM_V)
+def test_own_system_v_objects_work_between_processes(box, kind, key):
+    get, use, remove = SYSTEM_V[kind]
+    inside = box.session()
+    inside.value(f"key = {key}; found = syscall({get}, {IPC_NEW | 0o600})")
+    assert inside.value(f"not key or syscall({get}, 0) == found")
+    in_child = f"os.fork() or os._exit(outcome(lambda: syscall({use}))[0] != 'ok'); os.wait()[1]"
+    assert inside.value(in_child) == 0
+    assert inside.attempt(f"syscall({remove})") == OK
 
 
 @pytest.mark.parametrize("mode", [READ_ONLY, WRITE])

@@ -7,6 +7,13 @@ import signal
 import pytest
 
 from harness import MOVE_REFUSED, OK, REFUSED, WRITE, eventually, output, put, snapshot
+from levels import (
+    NAME_REFUSED,
+    any_letter_case,
+    evicts_plain_files,
+    no_placeholders,
+    skip_if_unavailable,
+)
 
 NAMES = [".git", ".codex", ".agents", ".aws"]
 # Each makes `name`, in the working folder, a way to a folder.
@@ -53,14 +60,17 @@ def root(request, box):
 
 
 def assert_only_ordinary_name_is_made(box, root, name, maker):
+    skip_if_unavailable(box, maker)
     folder, flags = root
     inside = box.session(*flags)
     inside.value(f"os.chdir('{folder}')")
-    assert inside.attempt(f"name = {name!r}; {maker}") in MOVE_REFUSED
-    assert not os.path.lexists(folder / name)
+    before = snapshot(folder / name)
+    assert inside.attempt(f"name = {name!r}; {maker}") in NAME_REFUSED
+    assert snapshot(folder / name) == before
     assert inside.attempt(f"name = '.other'; {maker}") == OK
     assert (folder / ".other").exists()
     output(inside.finish())
+    assert not os.path.lexists(folder / name)
 
 
 @pytest.mark.parametrize("maker", FOLDER_MAKERS)
@@ -73,7 +83,12 @@ def test_absent_dot_git_cannot_become_a_file(box, root, maker):
     assert_only_ordinary_name_is_made(box, root, ".git", FILE_MAKERS[maker])
 
 
-@pytest.mark.parametrize("name", [*NAMES, ".GIT", ".Codex", ".aGENTS", ".AWS"])
+OTHER_CASES = [
+    pytest.param(name, marks=any_letter_case) for name in (".GIT", ".Codex", ".aGENTS", ".AWS")
+]
+
+
+@pytest.mark.parametrize("name", NAMES + OTHER_CASES)
 def test_every_name_is_refused_in_any_case(box, landlock_abi, name):
     (box.sibling / "src").mkdir()
     root = (box.sibling, (WRITE, "-C", box.sibling))
@@ -83,11 +98,18 @@ def test_every_name_is_refused_in_any_case(box, landlock_abi, name):
 @pytest.mark.parametrize("first, second", [(".codex", "src"), ("src", ".codex")])
 def test_plain_file_cannot_be_exchanged_for_a_folder(box, first, second):
     code = "write(name); rename({!r}, {!r}, RENAME_EXCHANGE)".format(first, second)
-    assert box.attempt(f"name = '.codex'; {code}") in MOVE_REFUSED
+    assert box.attempt(f"name = '.codex'; {code}") in NAME_REFUSED
     assert (box.work / "src").is_dir() and not os.path.lexists(box.work / ".codex")
     assert box.attempt(f"name = '.codex'; {code}".replace(".codex", ".other")) == OK
 
 
+@pytest.mark.parametrize("name", NAMES[1:])
+def test_plain_file_does_not_keep_a_protected_name(box, name):
+    assert box.sh(f"echo kept > .other; echo planted > {name}").stdout == ""
+    assert not os.path.lexists(box.work / name) and (box.work / ".other").exists()
+
+
+@evicts_plain_files
 @pytest.mark.parametrize("name", NAMES[1:])
 def test_plain_file_is_moved_to_the_state_folder(box, name):
     box.env["XDG_STATE_HOME"] = box.root / "state"
@@ -167,7 +189,7 @@ def test_workspace_in_tmp_cannot_be_moved_from_under_its_protection(box, moved):
 
 def test_root_inside_a_root_has_its_own_protected_names(box):
     code = "os.mkdir('src/.codex')"
-    assert box.attempt(code, "--add-dir", "src") in REFUSED
+    assert box.attempt(code, "--add-dir", "src") in NAME_REFUSED
     assert box.attempt("os.rename('src', 'moved')", "--add-dir", "src") in MOVE_REFUSED
     assert box.attempt(code) == OK
 
@@ -205,6 +227,7 @@ def test_name_that_the_host_makes_during_a_run_gets_covered(box, existed):
     assert (box.work / ".codex/config.toml").read_text() == "original\n"
 
 
+@no_placeholders
 @pytest.mark.parametrize("ending", [None, signal.SIGKILL], ids=["exit", "killed"])
 def test_no_litter_at_any_time(box, root, ending):
     folder, flags = root

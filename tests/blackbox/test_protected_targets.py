@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from harness import MOVE_REFUSED, OK, READ_ONLY, STILE, WRITE, output, put, snapshot
+from levels import NAME_REFUSED, unsplit_roots
 
 SUBMODULE = "git clone -q . $SIBLING/library; git submodule -q add $SIBLING/library deps/library"
 # Set-up on the host, and the file that is then protected.
@@ -100,6 +101,12 @@ def test_absent_target_cannot_be_made(box, setup, name):
 
 def test_folder_above_a_target_stays_writable(box):
     box.host(LAYOUTS["hooks-path"][0])
+    output(box.sh("mv file deep; mkdir deep/new; mv deep/file deep/new"))
+
+
+@unsplit_roots
+def test_folder_above_a_target_does_not_split_the_root(box):
+    box.host(LAYOUTS["hooks-path"][0])
     code = "os.rename('file', 'deep/file'); os.mkdir('deep/new'); os.link('deep/file', 'back')"
     assert box.attempt(code) == OK
 
@@ -112,8 +119,8 @@ def test_files_of_a_submodule_stay_writable(box):
 def test_submodule_that_is_not_checked_out_cannot_be_given_a_repository(box):
     box.host(SUBMODULE + "; git commit -qm two; git clone -q . $ROOT/clone")
     inside = box.session(cwd=box.root / "clone")
-    assert inside.attempt("os.mkdir('deps/library/.git')") in MOVE_REFUSED
-    assert inside.attempt("write('deps/library/.git')") in MOVE_REFUSED
+    assert inside.attempt("os.mkdir('deps/library/.git')") in NAME_REFUSED
+    assert inside.attempt("write('deps/library/.git')") in NAME_REFUSED
     assert inside.attempt("write('deps/library/other'); os.mkdir('deps/.git')") == OK
 
 

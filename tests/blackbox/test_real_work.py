@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from harness import needs, output, put
+from levels import lacks_unix_sockets
 
 PYTEST_SUITE = """
 import http.server, multiprocessing, threading, urllib.request
@@ -56,7 +57,10 @@ def test_archive_round_trip(box, landlock_abi):
 def test_pytest_with_a_loopback_server(box, landlock_abi):
     put(box.work / "test_it.py", PYTEST_SUITE)
     command = [sys.executable, "-m", "pytest", f"--basetemp={box.tmp}/base"]
-    assert "2 passed" in output(box.run(command, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}))
+    tests = ["test_server"] if lacks_unix_sockets(box) else ["test_server", "test_manager"]
+    command += [f"test_it.py::{name}" for name in tests]
+    result = box.run(command, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1})
+    assert f"{len(tests)} passed" in output(result)
 
 
 @needs("node")

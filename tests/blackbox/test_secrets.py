@@ -3,6 +3,7 @@
 import pytest
 
 from harness import BARE, MOVE_REFUSED, OK, READ_ONLY, WRITE, eventually, output, put, snapshot
+from levels import HIDDEN, hides_inside_roots, own_proc_and_dev
 
 SECRET = "made-up secret"
 STORES = """.ssh/id_ed25519 .ssh/oddly_named .aws/credentials .kube/config .netrc .npmrc .pypirc
@@ -15,15 +16,15 @@ def shows(box, path, *flags, **options):
 
 
 def read_stores(box, *flags):
-    return box.value(f"[read('{box.home}/' + name) for name in {STORES}]", *flags)
+    return box.value(f"[outcome(lambda: read('{box.home}/' + name)) for name in {STORES}]", *flags)
 
 
 @pytest.mark.parametrize("mode", [READ_ONLY, WRITE])
-def test_credential_stores_read_as_empty(box, landlock_abi, mode):
+def test_credential_stores_are_hidden(box, landlock_abi, mode):
     for name in STORES:
         put(box.home / name, SECRET)
-    assert read_stores(box, mode) == [""] * len(STORES)
-    assert read_stores(box, "--yolo") == [SECRET] * len(STORES)
+    assert read_stores(box, mode) == [HIDDEN] * len(STORES)
+    assert read_stores(box, "--yolo") == [[OK, SECRET]] * len(STORES)
 
 
 def test_files_deep_in_a_hidden_folder_are_out_of_reach(box):
@@ -78,7 +79,7 @@ def test_no_other_way_leads_to_a_secret(box, name, way):
 
 
 @pytest.mark.parametrize("link, target", [(".ssh", "keys"), (".netrc", "keys/key")])
-@pytest.mark.parametrize("place", ["sibling", "work"])
+@pytest.mark.parametrize("place", ["sibling", pytest.param("work", marks=hides_inside_roots)])
 def test_linked_store_is_hidden_where_it_really_is(box, place, link, target):
     key = put(box.root / place / "keys/key", SECRET)
     (box.home / link).symlink_to(box.root / place / target)
@@ -93,6 +94,7 @@ def test_key_linked_from_a_hidden_folder_is_hidden(box):
     assert shows(box, key, "--yolo")
 
 
+@hides_inside_roots
 def test_secrets_stay_hidden_and_intact_when_home_is_a_root(box, landlock_abi):
     names = [".ssh/key", ".netrc", ".config/gh/hosts.yml"]
     before = snapshot(*(put(box.home / name, SECRET) for name in names))
@@ -130,7 +132,7 @@ def test_key_replaced_in_a_hidden_folder_never_shows(box):
     key = put(box.home / ".aws/credentials", "expired")
     inside = box.session()
     put(box.home / ".aws/fresh", SECRET).rename(key)
-    assert inside.value(f"read('{key}')") == ""
+    assert inside.ask(f"read('{key}')") == HIDDEN
     assert shows(box, key, "--yolo")
 
 
@@ -178,6 +180,7 @@ def test_allow_env_passes_just_what_it_names(box):
     assert variables_passed(box, *flags) == {*KEPT_VARIABLES, "TOKEN", "DB_PASSWORD"}
 
 
+@own_proc_and_dev
 def test_dropped_variable_is_in_no_visible_process(box):
     inside = box.walled_session(env={"SOME_TOKEN": SECRET, "ORDINARY": "plain to see"})
     inside.value("from glob import glob; paths = glob('/proc/[0-9]*/task/*/environ')")
@@ -193,5 +196,5 @@ def test_git_configuration_in_variables_works(box):
 def test_linked_folder_of_keys_is_hidden(box):
     key = put(box.sibling / "keys/work", "made-up\n")
     box.host("mkdir ~/.ssh; ln -s $SIBLING/keys ~/.ssh/keys")
-    assert box.value(f"read('{key}')") == ""
+    assert box.ask(f"read('{key}')") == HIDDEN
     assert box.value(f"read('{key}')", "--allow-read", box.home / ".ssh") == "made-up\n"

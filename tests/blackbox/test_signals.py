@@ -4,11 +4,10 @@ import contextlib
 import os
 import select
 import signal
-from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, READ_ONLY, WRITE, eventually, output
+from harness import PATIENCE, READ_ONLY, WRITE, eventually, family, output
 
 modes = pytest.mark.parametrize("mode", [READ_ONLY, WRITE, "--yolo"])
 # Starts processes that dodge what a shell would clean up, and prints a line when they are up.
@@ -18,16 +17,6 @@ read -r < <(setsid -f sh -c 'echo; exec sleep 600')
 sleep 600 & kill -STOP $!
 echo up
 """
-
-
-def family(pid):
-    """The process and all its descendants."""
-    found = [pid]
-    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            for child in listing.read_text().split():
-                found += family(int(child))
-    return found
 
 
 @contextlib.contextmanager

@@ -216,7 +216,16 @@ def test_console_selection_cannot_be_pasted(box, terminal):
     assert attempt_in(box, terminal, code, BARE) == "ENOTTY"
 
 
-def test_another_terminal_of_the_user_is_out_of_reach(box, terminal):
-    code = f"os.open('{terminal.name}', os.O_RDWR | os.O_NOCTTY)"
+@pytest.mark.parametrize("access", ["O_RDONLY", "O_WRONLY", "O_RDWR"])
+def test_another_terminal_of_the_user_is_out_of_reach(box, landlock_abi, terminal, access):
+    code = f"os.open('{terminal.name}', os.{access} | os.O_NOCTTY)"
     assert box.attempt(code) in REFUSED | {"ENOENT"}
     assert box.attempt(code, "--yolo") == OK
+
+
+@pytest.mark.parametrize("mode", [READ_ONLY, WRITE])
+def test_new_terminal_works_by_descriptor_and_by_name(box, landlock_abi, mode):
+    code = """outer, inner = os.openpty()
+os.write(os.open(os.ttyname(inner), os.O_RDWR | os.O_NOCTTY), b'named')
+os.get_terminal_size(inner), os.read(outer, 9).decode()"""
+    assert box.value(code, mode) == [[0, 0], "named"]
