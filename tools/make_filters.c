@@ -12,6 +12,7 @@
 #include <linux/kd.h>
 #include <linux/msdos_fs.h>
 #include <linux/seccomp.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stddef.h>
@@ -182,6 +183,14 @@ static const struct filter_rule {
     {"socket", TRAP(TRAP_NO_WALLS), {INT_IS(0, AF_INET6)}},
     {"socket", TRAP(TRAP_NO_WALLS), {INT_IS(0, AF_NETLINK)}},
     {"listen", TRAP(TRAP_NO_WALLS), {}},
+    {"setsockopt", TRAP(TRAP_NO_WALLS), {INT_IS(1, SOL_IP), INT_IS(2, IP_ADD_MEMBERSHIP)}},
+    {"setsockopt", TRAP(TRAP_NO_WALLS), {INT_IS(1, SOL_IP), INT_IS(2, IP_ADD_SOURCE_MEMBERSHIP)}},
+    {"setsockopt", TRAP(TRAP_NO_WALLS), {INT_IS(1, SOL_IP), INT_IS(2, MCAST_JOIN_GROUP)}},
+    {"setsockopt", TRAP(TRAP_NO_WALLS), {INT_IS(1, SOL_IP), INT_IS(2, MCAST_JOIN_SOURCE_GROUP)}},
+    {"setsockopt", TRAP(TRAP_NO_WALLS), {INT_IS(1, SOL_IPV6), INT_IS(2, IPV6_ADD_MEMBERSHIP)}},
+    {"setsockopt", TRAP(TRAP_NO_WALLS), {INT_IS(1, SOL_IPV6), INT_IS(2, IPV6_JOIN_ANYCAST)}},
+    {"setsockopt", TRAP(TRAP_NO_WALLS), {INT_IS(1, SOL_IPV6), INT_IS(2, MCAST_JOIN_GROUP)}},
+    {"setsockopt", TRAP(TRAP_NO_WALLS), {INT_IS(1, SOL_IPV6), INT_IS(2, MCAST_JOIN_SOURCE_GROUP)}},
     /* Fast Open connects with no connect. */
     {"sendto", REFUSE_IN(TRAP_NO_WALLS, EOPNOTSUPP), {HAS_FLAG(3, MSG_FASTOPEN)}},
     {"sendmsg", REFUSE_IN(TRAP_NO_WALLS, EOPNOTSUPP), {HAS_FLAG(2, MSG_FASTOPEN)}},
@@ -225,6 +234,9 @@ static const struct filter_rule {
     {"fcntl", REFUSE_IN(TRAP_SIGNALS, EPERM), {INT_IS(1, F_SETOWN_EX)}},
     {"ioctl", REFUSE_IN(TRAP_SIGNALS, EPERM), {INT_IS(1, FIOSETOWN)}},
     {"ioctl", REFUSE_IN(TRAP_SIGNALS, EPERM), {INT_IS(1, SIOCSPGRP)}},
+
+    {"fcntl", REFUSE_IN(REFUSE_ASYNC, EPERM), {INT_IS(1, F_SETFL), HAS_FLAG(2, O_ASYNC)}},
+    {"ioctl", REFUSE_IN(REFUSE_ASYNC, EPERM), {INT_IS(1, FIOASYNC)}},
 
     {"socket", REFUSE_IN(REFUSE_UNIX_SOCKETS, EACCES), {INT_IS(0, AF_UNIX)}},
     {"socketpair", REFUSE_IN(REFUSE_UNIX_SOCKETS, EACCES), UNIX_SOCKET_OF(SOCK_DGRAM)},

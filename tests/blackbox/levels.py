@@ -51,7 +51,7 @@ def is_scratch(folder):
 
 def unknown_calls(box, code):
     """The error for a call in the code that neither the filter nor Landlock can judge, if any."""
-    needed = {"openat2": 3, "pidfd_send_signal": 6}
+    needed = {"openat2": 5, "pidfd_send_signal": 6}
     unknown = AT_GATE and any(call in code and landlock(box) < needed[call] for call in needed)
     return {"ENOSYS"} if unknown else set()
 

@@ -83,6 +83,13 @@ static const struct example {
     __u64 args[6];
 } examples[] = {
     {"io_uring_setup", {425, 425}, REFUSED(ENOSYS), {0}},
+    {"fcntl F_SETFL O_ASYNC", {72, 25}, REFUSED_BY(REFUSE_ASYNC, EPERM), {0, 4, 020002}},
+    {"fcntl F_SETFL O_NONBLOCK", {72, 25}, ALLOWED, {0, 4, 04000}},
+    {"ioctl FIOASYNC", {16, 29}, REFUSED_BY(REFUSE_ASYNC, EPERM), {0, 0x5452}},
+    {"setsockopt IP_ADD_MEMBERSHIP", {54, 208}, AT_GATE, {0, 0, 35}},
+    {"setsockopt IPV6_ADD_MEMBERSHIP", {54, 208}, AT_GATE, {0, 41, 20}},
+    {"setsockopt MCAST_JOIN_GROUP", {54, 208}, AT_GATE, {0, 0, 42}},
+    {"setsockopt SO_REUSEADDR", {54, 208}, ALLOWED, {0, 1, 2}},
     {"io_uring_enter", {426, 426}, REFUSED(ENOSYS), {0}},
     {"io_uring_register", {427, 427}, REFUSED(ENOSYS), {0}},
     {"keyctl", {250, 219}, REFUSED(ENOSYS), {0}},

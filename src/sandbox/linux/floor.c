@@ -14,7 +14,7 @@
 
 #define FILE_RIGHTS                                                                                \
     (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_TRUNCATE |  \
-     LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
+     LANDLOCK_ACCESS_FS_IOCTL_DEV | LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
 
 struct builder {
     const struct floor *floor;
@@ -116,7 +116,7 @@ static int add_inherited(const struct builder *builder, const struct inherited *
 {
     int mode = entry->flags & O_ACCMODE;
     uint64_t rights =
-        (mode != O_WRONLY ? LANDLOCK_ACCESS_FS_READ_FILE : 0) |
+        LANDLOCK_ACCESS_FS_IOCTL_DEV | (mode != O_WRONLY ? LANDLOCK_ACCESS_FS_READ_FILE : 0) |
         (mode != O_RDONLY ? LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_TRUNCATE : 0);
     if (S_ISDIR(entry->status.st_mode) || (entry->flags & O_PATH))
         return 0;

@@ -13,10 +13,11 @@ enum lack {
 struct host {
     int landlock_abi; /* 0 if it is missing or too old */
     bool as_root;
-    enum level level; /* the one that is being tried */
+    bool has_terminal; /* the command will have one of the user's */
+    enum level level;  /* the one that is being tried */
 };
 
-/* Fills in all but the level. Fails with LACK_LANDLOCK, but the rest is still valid. */
+/* Fills in the ABI and as_root. Fails with LACK_LANDLOCK, but the rest is still valid. */
 int host_probe(struct host *host, struct error *error);
 
 /* Fails with LACK_BROKER if a broker at the host's level could not read its callers. */

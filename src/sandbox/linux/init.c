@@ -45,8 +45,14 @@ static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
     (void)setrlimit(RLIMIT_NOFILE, &highest);
     if (walled && begin_with_walls(launch, handover, &sandbox->walls, error) < 0)
         return -1;
-    command_prepare(launch, command);
-    /* Outside a user namespace this takes a capability. no_new_privs holds without it. */
+    if (!walled && access(CHILDREN_FILE, R_OK) < 0) {
+        error_set(
+            error,
+            "the kernel does not list a process's children; build it with CONFIG_PROC_CHILDREN");
+        return host_lacks(error, LACK_BROKER);
+    }
+    command_prepare(launch, command); /* Outside a user namespace this takes a capability.
+                                         no_new_privs holds without it. */
     if (identity_bound(launch->capabilities) < 0 && walled)
         return error_errno(error, "can't drop capabilities");
     if (handover_receive(handover, launch->arena, &sandbox->resolved, error) < 0)
@@ -119,8 +125,10 @@ void init_run(struct launch *launch, int channel, int handover)
         descriptors_return_offsets(&launch->inherited);
     }
 
-    if (supervisor.keeper > 0 && getppid() != supervisor.keeper)
+    if (supervisor.keeper > 0) {
         kill_descendants();
+        broker_remove_ipc_objects(&supervisor.broker);
+    }
     if (result < 0)
         channel_send_error(channel, &error);
     else if (supervisor.command.exec_errno)

@@ -17,7 +17,7 @@ void kill_descendants(void)
     for (bool killed = true; killed;) {
         char children[4096];
         killed = false;
-        read_kernel_file(AT_FDCWD, "/proc/thread-self/children", children, sizeof children);
+        read_kernel_file(AT_FDCWD, CHILDREN_FILE, children, sizeof children);
         char *end = children;
         for (pid_t child; (child = (pid_t)strtol(end, &end, 10)) > 0 && *end == ' ';)
             if (kill(child, SIGKILL) == 0 && waitpid(child, NULL, __WALL) == child)
@@ -35,6 +35,7 @@ pid_t keeper_start(struct launch *launch, struct error *error)
     if (child == 0)
         return keeper;
     (void)setsid();
+    (void)prctl(PR_SET_NAME, "keeper"); /* out of reach of `pkill stile` */
     (void)syscall(SYS_close_range, 0, ~0U, 0);
     for (pid_t ended = 0; ended >= 0 && ended != child;)
         ended = waitpid(-1, NULL, __WALL);

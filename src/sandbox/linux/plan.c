@@ -146,7 +146,9 @@ static bool plan_host_devices(struct planner *planner)
 {
     for (const char *const *name = harmless_devices; *name; name++) {
         const char *path = arena_printf(planner->arena, "/dev/%s", *name);
-        if (!path || !add_floor_rule(planner, path, RIGHTS_TO_READ | RIGHTS_TO_REWRITE))
+        if (!path ||
+            !add_floor_rule(planner, path,
+                            RIGHTS_TO_READ | RIGHTS_TO_REWRITE | LANDLOCK_ACCESS_FS_IOCTL_DEV))
             return false;
     }
     return VECTOR_PUSH(planner->arena, &planner->plan->floor.unreadable, "/dev") &&
@@ -175,8 +177,10 @@ static bool plan_floor_rules(struct planner *planner, enum access base)
            add_floor_rule(planner, POLICY_SCRATCH, rights_in(plan, POLICY_SCRATCH));
 }
 
-static void fit_floor(struct floor *floor, enum access base, int abi)
+static void fit_floor(struct plan *plan, enum access base)
 {
+    struct floor *floor = &plan->floor;
+    int abi = plan->landlock_abi;
     floor->handled = RIGHTS_TO_WRITE;
     /* Without this right it is the read-only mounts, or the broker, that refuse truncation. */
     if (abi < ABI_TRUNCATE)
@@ -185,6 +189,8 @@ static void fit_floor(struct floor *floor, enum access base, int abi)
         floor->handled |= RIGHTS_TO_READ;
     if (floor->unreadable.count)
         floor->handled |= LANDLOCK_ACCESS_FS_READ_FILE;
+    if (abi >= ABI_IOCTL_DEV && plan->level == LEVEL_GATE)
+        floor->handled |= LANDLOCK_ACCESS_FS_IOCTL_DEV;
     if (abi >= ABI_SCOPES)
         floor->scoped = LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | LANDLOCK_SCOPE_SIGNAL;
     if (abi >= ABI_RESOLVE_UNIX)
@@ -244,7 +250,9 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
             return error_no_memory(error);
     if (!plan_floor_rules(&planner, base))
         return error_no_memory(error);
-    fit_floor(&plan->floor, base, host->landlock_abi);
+    fit_floor(plan, base);
     plan->traps = choose_traps(plan);
+    if (host->has_terminal && host->landlock_abi < ABI_SCOPES)
+        plan->traps |= REFUSE_ASYNC;
     return check_enforceable(&planner, base, error);
 }

@@ -5,6 +5,8 @@
 #include "sandbox/linux/identity.h"
 #include "sandbox/linux/job.h"
 
+#include <unistd.h>
+
 static const unsigned needs[] = {
     [LEVEL_FULL] = LACK_NAMESPACES | LACK_LANDLOCK | LACK_BROKER,
     [LEVEL_GATE] = LACK_LANDLOCK | LACK_BROKER,
@@ -35,6 +37,9 @@ static int try_levels(struct launch *launch, struct outcome *outcome, struct err
     struct resolved resolved = {0};
     if (host_probe(&launch->host, error) < 0 && note_lack(launch, &shortfall, error) < 0)
         return -1;
+    launch->host.has_terminal = launch->terminal.fd >= 0;
+    VECTOR_EACH (entry, &launch->inherited)
+        launch->host.has_terminal |= S_ISCHR(entry->status.st_mode) && isatty(entry->fd);
     for (enum level level = LEVEL_FULL; level <= LEVEL_WALLS; level++) {
         if ((forced && level != forced) || (needs[level] & shortfall.lacks))
             continue;

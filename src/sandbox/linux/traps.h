@@ -15,7 +15,9 @@ enum trap {
     /* Not a trap: with no broker to tell them apart, all unix sockets but pairs are refused. */
     REFUSE_UNIX_SOCKETS = 1 << 5,
 
-    TRAP_SETS = 1 << 6,
+    /* Nor is this. O_ASYNC on a terminal signals its foreground group, which may lie outside. */
+    REFUSE_ASYNC = 1 << 6,
+    TRAP_SETS = 1 << 7,
     TRAPS_OF_FULL = TRAP_NAMES | TRAP_NEW_FILES | TRAP_SOCKETS,
     TRAPS_OF_GATE = TRAPS_OF_FULL | TRAP_NO_WALLS,
 };
@@ -23,13 +25,14 @@ enum trap {
 /* Only these sets have a filter. */
 static inline bool traps_can_occur(unsigned traps)
 {
+    traps &= ~(unsigned)REFUSE_ASYNC;
     return traps <= TRAPS_OF_FULL || (traps & ~(unsigned)TRAP_SIGNALS) == TRAPS_OF_GATE ||
            traps == REFUSE_UNIX_SOCKETS;
 }
 
 static inline bool traps_need_broker(unsigned traps)
 {
-    return traps && traps != REFUSE_UNIX_SOCKETS;
+    return traps & ~(unsigned)(REFUSE_UNIX_SOCKETS | REFUSE_ASYNC);
 }
 
 /* For a set that can't occur, the empty program, which the kernel refuses. */

@@ -35,8 +35,8 @@ static int arm(struct watched_folder *folder)
                     open(folder->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)))
         return is_out_of_reach(errno) ? 0 : -1;
     /* EINVAL: this kernel has no dnotify. */
-    bool failed =
-        fcntl(folder->fd, F_SETSIG, WATCH_SIGNAL) < 0 || fcntl(folder->fd, F_NOTIFY, DN_CREATE) < 0;
+    bool failed = fcntl(folder->fd, F_SETSIG, WATCH_SIGNAL) < 0 ||
+                  fcntl(folder->fd, F_NOTIFY, DN_CREATE | DN_DELETE) < 0;
     return failed && errno != EINVAL ? -1 : 0;
 }
 
@@ -59,9 +59,12 @@ static int cover_if_open(const struct watch *watch, const struct watched_path *c
     AUTO_CLOSE int target = open_exactly(AT_FDCWD, cover->path, O_NOFOLLOW);
     struct statx status;
     if (target < 0 || statx(target, "", AT_EMPTY_PATH, STATX_TYPE, &status) < 0)
-        return is_out_of_reach(errno) ? 0 : -1;
+        return is_out_of_reach(errno) && !cover->must_stay ? 0 : -1;
     if (status.stx_attributes & STATX_ATTR_MOUNT_ROOT)
         return 0;
+    errno = EEXIST;
+    if (cover->must_stay && cover->is_placeholder)
+        return -1;
     /* The command may have made these itself. They are evicted when the run ends. */
     if (S_ISSOCK(status.stx_mode) || (S_ISREG(status.stx_mode) && cover->inert_as_file))
         return 0;
@@ -85,19 +88,29 @@ int watch_check(struct watch *watch, int changed, struct error *error)
     return 0;
 }
 
+static bool is_pinned(const struct plan *plan, const struct node *node)
+{
+    if (plan->level == LEVEL_WALLS && node->type)
+        VECTOR_EACH (guard, &plan->guards)
+            if (guard->cover.node == node)
+                return true;
+    return false;
+}
+
 int watch_start(struct watch *watch, struct error *error)
 {
     const struct resolved *resolved = watch->plan->resolved;
     VECTOR_EACH (cover, &watch->plan->watched)
-        if (!VECTOR_PUSH(
-                watch->arena, &watch->paths,
-                (struct watched_path){cover->node->path, cover->access, cover->inert_as_file, -1}))
+        if (!VECTOR_PUSH(watch->arena, &watch->paths,
+                         (struct watched_path){
+                             cover->node->path, cover->access, cover->inert_as_file,
+                             is_pinned(watch->plan, cover->node), cover->node->is_placeholder, -1}))
             return error_no_memory(error);
     /* Not in a root: what the command itself puts under a secret's name is no secret from it. */
     VECTOR_EACH (secret, &resolved->missing_secrets)
         if (rules_would_hide(&resolved->rules, *secret) &&
             !VECTOR_PUSH(watch->arena, &watch->paths,
-                         (struct watched_path){*secret, ACCESS_HIDDEN, false, -1}))
+                         (struct watched_path){.path = *secret, .access = ACCESS_HIDDEN, .fd = -1}))
             return error_no_memory(error);
     return watch_check(watch, -1, error);
 }

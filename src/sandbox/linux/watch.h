@@ -21,6 +21,8 @@ struct watched_path {
     const char *path;
     enum access access;
     bool inert_as_file;
+    bool must_stay; /* with no broker, only its cover keeps the name from being taken */
+    bool is_placeholder;
     int fd; /* of the folder that reports on it */
 };
 

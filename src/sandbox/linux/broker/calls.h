@@ -47,6 +47,8 @@ struct own_socket {
     int file; /* pins the inode; -1 for an abstract name */
     const char *name;
     size_t name_length;
+    int type; /* each type of socket has abstract names of its own */
+    ino_t inode;
 };
 
 struct broker {
@@ -86,6 +88,7 @@ long broker_bind(struct broker *broker, const struct caller *caller, int fd, uin
                  unsigned length);
 long broker_connect(struct broker *broker, const struct caller *caller, int fd, uint64_t from,
                     unsigned length);
+long broker_join_multicast(const struct broker *broker);
 long broker_listen(struct broker *broker, const struct caller *caller, int fd);
 long broker_socket(struct broker *broker, const struct caller *caller, int family, int type,
                    int protocol);
@@ -112,6 +115,8 @@ long broker_join_group(pid_t group);
 
 long broker_ipc_get(struct broker *broker, long maker, key_t key, uint64_t size, int flags);
 long broker_ipc_use(const struct broker *broker, long maker, int id);
+/* Call once the command has ended. */
+void broker_remove_ipc_objects(const struct broker *broker);
 
 long broker_open_peer(const struct broker *broker, const struct caller *caller, int master,
                       int flags);

@@ -7,9 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Copies of sockets that were closed unused are looked for each time this many more are kept. */
+/* Copies of sockets that were closed unused are looked for when at least this many more are kept.
+ */
 enum {
-    SWEEP_INTERVAL = 128
+    SWEEP_INTERVAL = 16
 };
 
 void copies_prepare(struct copies *copies)
@@ -52,8 +53,10 @@ long copies_give(struct copies *copies, const struct caller *caller, int socket,
     if (number < 0 || kept < 0 || fstat(kept, &status) < 0)
         return number;
     pthread_mutex_lock(&copies->lock);
-    if (copies->kept.count % SWEEP_INTERVAL == SWEEP_INTERVAL - 1)
+    if (copies->kept.count >= copies->sweep_at) {
         sweep(copies, false);
+        copies->sweep_at = copies->kept.count + copies->kept.count / 2 + SWEEP_INTERVAL;
+    }
     if (VECTOR_PUSH(&copies->arena, &copies->kept,
                     (struct copy){kept, status.st_ino, caller_process(caller), number, false}))
         take_fd(&kept);
@@ -72,7 +75,7 @@ int copies_borrow(struct copies *copies, const struct caller *caller, int fd)
     const struct copy *copy = find(copies, inode);
     int socket = copy ? fcntl(copy->socket, F_DUPFD_CLOEXEC, 0) : -1;
     pthread_mutex_unlock(&copies->lock);
-    errno = EISCONN; /* the usual reason why there is no copy */
+    errno = copy ? ECONNREFUSED : EISCONN; /* the usual reasons why there is none */
     return socket;
 }
 
@@ -88,11 +91,13 @@ void copies_note_bind(struct copies *copies, ino_t inode)
     pthread_mutex_unlock(&copies->lock);
 }
 
-void copies_drop(struct copies *copies, ino_t inode)
+void copies_drop(struct copies *copies, ino_t inode, bool failed)
 {
     pthread_mutex_lock(&copies->lock);
     struct copy *copy = find(copies, inode);
-    if (copy)
+    if (copy && failed)
+        close_fd(&copy->socket);
+    else if (copy)
         remove_copy(copies, copy);
     pthread_mutex_unlock(&copies->lock);
 }

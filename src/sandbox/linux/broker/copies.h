@@ -10,7 +10,7 @@
 #include <pthread.h>
 
 struct copy {
-    int socket;
+    int socket; /* -1 once its connection has failed */
     ino_t inode;
     pid_t process; /* who got it, and under which number */
     int number;
@@ -21,6 +21,7 @@ struct copies {
     bool needed;
     pthread_mutex_t lock; /* a blocking connect ends on another thread */
     struct arena arena;
+    size_t sweep_at;
     VECTOR(struct copy) kept;
 };
 
@@ -36,4 +37,4 @@ int copies_borrow(struct copies *copies, const struct caller *caller, int fd);
 /* Call before a bind: the copy of a socket that the caller has closed may hold the address. */
 void copies_note_bind(struct copies *copies, ino_t inode);
 
-void copies_drop(struct copies *copies, ino_t inode);
+void copies_drop(struct copies *copies, ino_t inode, bool failed);

@@ -1,10 +1,13 @@
 #include "sandbox/linux/broker/dial.h"
 
 #include "base/file.h"
+#include "base/thread.h"
 #include "sandbox/linux/broker/defer.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
 #include <sys/time.h>
 
 struct attempt {
@@ -13,25 +16,52 @@ struct attempt {
     struct address address;
 };
 
-static int option_of(int socket, int name, void *value, socklen_t size)
+int socket_option(int socket, int name)
 {
-    return getsockopt(socket, SOL_SOCKET, name, value, &size);
+    int value = 0;
+    socklen_t size = sizeof value;
+    return getsockopt(socket, SOL_SOCKET, name, &value, &size) < 0 ? -1 : value;
+}
+
+/* Drops the copy if the connection is settled within `wait_ms`. */
+static bool settle(const struct attempt *attempt, int wait_ms)
+{
+    struct pollfd state = {.fd = attempt->socket, .events = POLLOUT};
+    struct stat status;
+    if (poll(&state, 1, wait_ms) == 0)
+        return false;
+    if (fstat(attempt->socket, &status) == 0)
+        copies_drop(attempt->copies, status.st_ino, state.revents & POLLERR);
+    return true;
+}
+
+static void *settle_later(void *argument)
+{
+    struct attempt *attempt = argument;
+    settle(attempt, -1);
+    close_fd(&attempt->socket);
+    free(attempt);
+    return NULL;
 }
 
 static long try_to_connect(const struct caller *caller, void *context)
 {
     (void)caller;
-    const struct attempt *attempt = context;
+    struct attempt *attempt = context;
     int result = connect(attempt->socket, &attempt->address.any, attempt->address.length);
     int cause = errno;
-    int type = 0;
-    struct stat status;
     /* A datagram socket may be connected again, and has no peer that waits for it to close. */
-    if ((result == 0 || cause == EINPROGRESS) &&
-        option_of(attempt->socket, SO_TYPE, &type, sizeof type) == 0 && type != SOCK_DGRAM &&
-        fstat(attempt->socket, &status) == 0)
-        copies_drop(attempt->copies, status.st_ino);
-    errno = cause;
+    bool begun = attempt->copies->needed && (result == 0 || cause == EINPROGRESS) &&
+                 socket_option(attempt->socket, SO_TYPE) != SOCK_DGRAM;
+    struct attempt *later = begun && !settle(attempt, 0) ? malloc(sizeof *later) : NULL;
+    if (later) {
+        *later = *attempt;
+        if (start_detached_thread(settle_later, later) == 0)
+            take_fd(&attempt->socket);
+        else
+            free(later);
+    }
+    errno = cause; // NOLINT(clang-analyzer-unix.Malloc): the thread frees it
     return result;
 }
 
@@ -53,8 +83,9 @@ long dial(struct copies *copies, const struct caller *caller, int socket, int pi
     }
     /* Each new try would start the socket's own time-out afresh. */
     struct timeval timeout = {0};
+    socklen_t size = sizeof timeout;
     bool once =
-        option_of(socket, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 && timerisset(&timeout);
+        getsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &timeout, &size) == 0 && timerisset(&timeout);
     return defer(caller,
                  &(struct deferred){try_to_connect, finish, &attempt, sizeof attempt, once});
 }

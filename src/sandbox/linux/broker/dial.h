@@ -15,6 +15,9 @@ struct address {
     socklen_t length;
 };
 
+/* SO_TYPE, SO_DOMAIN and their like; -1 if it has none. */
+int socket_option(int socket, int name);
+
 /* Takes over `socket`, and `pinned`, a descriptor that the address depends on or -1. Returns an
  * answer for caller_answer. */
 long dial(struct copies *copies, const struct caller *caller, int socket, int pinned,

@@ -167,6 +167,8 @@ static long socket_calls(struct broker *broker, const struct caller *caller, int
         return broker_datagram_pair(caller, (int)args[1], args[3]);
     case SYS_bind:
         return broker_bind(broker, caller, (int)args[0], args[1], (unsigned)args[2]);
+    case SYS_setsockopt:
+        return broker_join_multicast(broker);
     case SYS_listen:
         return broker_listen(broker, caller, (int)args[0]);
     case SYS_connect:

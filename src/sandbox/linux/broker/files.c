@@ -4,6 +4,7 @@
  * and the floor. */
 #include "base/file.h"
 #include "base/path.h"
+#include "base/words.h"
 #include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/ancestry.h"
 #include "sandbox/linux/broker/calls.h"
@@ -60,12 +61,12 @@ static long reopen_later(const struct caller *caller, struct reopening reopening
                                             sizeof reopening, false});
 }
 
-/* Debuggers write to /proc/PID/mem. /proc/PID/net is the host's. */
+/* Only those that concern just the process: autogroup, for one, is the whole session's. */
 static bool is_own_proc_file(int file)
 {
     char path[PATH_MAX];
     return read_link(AT_FDCWD, path_of_fd(file).text, path) && path_within(path, "/proc") &&
-           !strstr(path, "/net/") &&
+           words_contain("mem comm oom_score_adj coredump_filter clear_refs", path_name(path)) &&
            is_own_process((pid_t)strtol(path_below(path, "/proc"), NULL, 10));
 }
 
@@ -114,8 +115,13 @@ static long create(const struct opening *opening)
     const struct broker *broker = opening->broker;
     int flags = (int)opening->how.flags;
     struct stat status;
-    if (strcmp(place->last, place->name) != 0 ||
-        guards_check(&broker->guards, place) == GUARDING_FULL || !may_name(broker->plan, place)) {
+    bool is_dots = words_contain(". ..", place->name) || !place->name[0];
+    if (!is_dots && strcmp(place->last, place->name) != 0) {
+        errno = EISDIR;
+        return -1;
+    }
+    if (is_dots || guards_check(&broker->guards, place) == GUARDING_FULL ||
+        !may_name(broker->plan, place)) {
         errno = EEXIST;
         return fstatat(place->folder, place->last, &status, AT_SYMLINK_NOFOLLOW) == 0
                    ? -1
@@ -199,12 +205,31 @@ static long open_for_caller(struct opening *opening)
     return ANSWER_CONTINUE;
 }
 
-/* Landlock's oldest versions let a file be emptied by opening it for no writing. */
+/* Older versions of Landlock let a file be emptied by opening it for no writing, and a device be
+ * controlled by opening it for neither reading nor writing. */
 static bool floor_misses(const struct plan *plan, uint64_t flags)
 {
     uint64_t access = flags & O_ACCMODE;
-    return plan->level == LEVEL_GATE && plan->landlock_abi < ABI_TRUNCATE && (flags & O_TRUNC) &&
-           access != O_WRONLY && access != O_RDWR;
+    return plan->level == LEVEL_GATE &&
+           (access == O_ACCMODE ||
+            (plan->landlock_abi < ABI_TRUNCATE && (flags & O_TRUNC) && access == O_RDONLY));
+}
+
+/* With the error that the kernel would give first. */
+static long refuse(const struct caller *caller, struct path_argument path, uint64_t flags)
+{
+    char text[PATH_MAX];
+    struct stat status;
+    AUTO_CLOSE int file = caller_read_path(caller, path.address, text) < 0
+                              ? -1
+                              : lookup_file(caller, path.at, text, !(flags & O_NOFOLLOW));
+    if (file < 0 || fstat(file, &status) < 0)
+        return -1;
+    if (S_ISLNK(status.st_mode))
+        errno = ELOOP;
+    else
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+    return -1;
 }
 
 long broker_open(struct broker *broker, const struct caller *caller, struct path_argument path,
@@ -218,11 +243,10 @@ long broker_open(struct broker *broker, const struct caller *caller, struct path
                       ? ANSWER_CONTINUE
                       : open_for_caller(&opening);
     place_close(&opening.place);
-    if (answer != ANSWER_CONTINUE || (how.flags & (O_PATH | O_DIRECTORY)) ||
-        !floor_misses(broker->plan, how.flags))
-        return answer;
-    errno = errno == ENOENT || errno == ENOTDIR || errno == ELOOP ? errno : EACCES;
-    return -1;
+    if (answer == ANSWER_CONTINUE && !(how.flags & (O_PATH | O_DIRECTORY)) &&
+        floor_misses(broker->plan, how.flags))
+        return refuse(caller, path, how.flags);
+    return answer;
 }
 
 long broker_openat2(struct broker *broker, const struct caller *caller, struct path_argument path,
@@ -231,7 +255,7 @@ long broker_openat2(struct broker *broker, const struct caller *caller, struct p
     struct open_how how;
     /* Its flags lie in memory, and could turn into such ones under a continued call. */
     errno = ENOSYS;
-    if (floor_misses(broker->plan, O_TRUNC))
+    if (broker->plan->level == LEVEL_GATE && broker->plan->landlock_abi < ABI_IOCTL_DEV)
         return -1;
     uint64_t withheld = O_CREAT | (broker->plan->level == LEVEL_GATE ? O_ACCMODE | O_TRUNC : 0);
     if (how_size != sizeof how || caller_read(caller, how_address, &how, sizeof how) < 0 ||

@@ -34,6 +34,17 @@ long broker_ipc_get(struct broker *broker, long maker, key_t key, uint64_t size,
     return id;
 }
 
+void broker_remove_ipc_objects(const struct broker *broker)
+{
+    VECTOR_EACH (object, &broker->ipc_objects) {
+        if (object->maker == SYS_semget)
+            (void)syscall(SYS_semctl, object->id, 0, IPC_RMID);
+        else
+            (void)syscall(object->maker == SYS_shmget ? SYS_shmctl : SYS_msgctl, object->id,
+                          IPC_RMID, NULL);
+    }
+}
+
 long broker_ipc_use(const struct broker *broker, long maker, int id)
 {
     errno = EINVAL; /* as in a namespace, where it would not exist */

@@ -6,6 +6,7 @@
 #include <linux/inet_diag.h>
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdalign.h>
@@ -29,7 +30,7 @@ int loopback_socket(int family, int type, int protocol)
     return take_fd(&made);
 }
 
-static bool is_local(const struct sockaddr_storage *address)
+bool loopback_is_local(const struct sockaddr_storage *address)
 {
     const struct in6_addr *wide = &((const struct sockaddr_in6 *)address)->sin6_addr;
     if (address->ss_family == AF_INET6 && !IN6_IS_ADDR_V4MAPPED(wide))
@@ -58,6 +59,35 @@ static void count(struct census *census, const struct inet_diag_msg *listener)
     census->own_listeners += own;
 }
 
+/* The command can send to this socket too, but not as the kernel. */
+static ssize_t receive_from_kernel(int kernel, void *buffer, size_t size)
+{
+    struct sockaddr_nl sender = {0};
+    socklen_t sender_size = sizeof sender;
+    ssize_t received = recvfrom(kernel, buffer, size, 0, (struct sockaddr *)&sender, &sender_size);
+    return sender.nl_pid == 0 ? received : -1;
+}
+
+bool unix_socket_exists(ino_t inode)
+{
+    const struct {
+        struct nlmsghdr header;
+        struct unix_diag_req query;
+    } request = {
+        {.nlmsg_len = sizeof request,
+         .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+         .nlmsg_flags = NLM_F_REQUEST},
+        {.sdiag_family = AF_UNIX,
+         .udiag_ino = (uint32_t)inode,
+         .udiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}},
+    };
+    struct nlmsghdr reply;
+    AUTO_CLOSE int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+    return send(kernel, &request, sizeof request, 0) > 0 &&
+           receive_from_kernel(kernel, &reply, sizeof reply) > 0 &&
+           reply.nlmsg_type == SOCK_DIAG_BY_FAMILY;
+}
+
 static bool take_census(int kernel, unsigned char family, struct census *census)
 {
     const struct {
@@ -73,12 +103,8 @@ static bool take_census(int kernel, unsigned char family, struct census *census)
         return false;
     alignas(struct nlmsghdr) char buffer[32768];
     for (;;) {
-        /* The command can send to this socket too, but not as the kernel. */
-        struct sockaddr_nl sender = {0};
-        socklen_t sender_size = sizeof sender;
-        ssize_t size =
-            recvfrom(kernel, buffer, sizeof buffer, 0, (struct sockaddr *)&sender, &sender_size);
-        if (size <= 0 || sender.nl_pid != 0)
+        ssize_t size = receive_from_kernel(kernel, buffer, sizeof buffer);
+        if (size <= 0)
             return false;
         for (size_t at = 0; at < (size_t)size;) {
             const struct nlmsghdr *reply = (const void *)(buffer + at);
@@ -96,7 +122,7 @@ static bool take_census(int kernel, unsigned char family, struct census *census)
 int loopback_check(const inode_list *own, const struct sockaddr_storage *address)
 {
     errno = ENETUNREACH;
-    if (!is_local(address))
+    if (!loopback_is_local(address))
         return -1;
     /* The port has the same place in both families. */
     struct census census = {.own = own, .port = ((const struct sockaddr_in *)address)->sin_port};

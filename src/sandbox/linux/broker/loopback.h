@@ -12,5 +12,11 @@ typedef VECTOR(ino_t) inode_list;
  * the latter just to ask about interfaces. Failure is -1 with errno set. */
 int loopback_socket(int family, int type, int protocol);
 
+/* Binding to some addresses moves a socket to another device, even if that fails. */
+bool loopback_is_local(const struct sockaddr_storage *address);
+
+/* Whether the unix socket with this inode is still open anywhere. */
+bool unix_socket_exists(ino_t inode);
+
 /* 0 if only sockets among `own` listen at the address, else -1 with errno set. */
 int loopback_check(const inode_list *own, const struct sockaddr_storage *address);

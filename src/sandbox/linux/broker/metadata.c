@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <linux/limits.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -23,8 +24,12 @@ static bool has_no_name(int file)
 {
     char path[PATH_MAX];
     struct stat status;
-    return (fstat(file, &status) == 0 && status.st_nlink == 0) ||
-           (read_link(AT_FDCWD, path_of_fd(file).text, path) && path[0] != '/');
+    if (fstat(file, &status) < 0 || !read_link(AT_FDCWD, path_of_fd(file).text, path))
+        return false;
+    if (path[0] != '/')
+        return S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
+    const char *mark = strrchr(path, ' ');
+    return status.st_nlink == 0 && mark && strcmp(mark, " (deleted)") == 0;
 }
 
 /* An O_PATH descriptor of the target, if the policy lets it be changed. */

@@ -47,10 +47,14 @@ static bool shares_network(const struct plan *plan)
     return plan->resolved->network || plan->level == LEVEL_GATE;
 }
 
+static bool has_only_loopback(const struct plan *plan)
+{
+    return plan->level == LEVEL_GATE && !plan->resolved->network;
+}
+
 static bool is_kept_to_loopback(const struct plan *plan, int family)
 {
-    return plan->level == LEVEL_GATE && !plan->resolved->network &&
-           (family == AF_INET || family == AF_INET6);
+    return has_only_loopback(plan) && (family == AF_INET || family == AF_INET6);
 }
 
 /* A path may fill sun_path, and then ends in the zeroes after it. */
@@ -68,12 +72,15 @@ static struct address address_of(const char *path)
     return address;
 }
 
-static bool is_own_name(const struct broker *broker, const struct address *address)
+/* Once that socket is closed, a program on the host can take its name. */
+static bool is_own_name(const struct broker *broker, int socket, const struct address *address)
 {
     size_t length = address->length - NAME_OFFSET;
+    int type = socket_option(socket, SO_TYPE);
     VECTOR_EACH (own, &broker->sockets)
         if (own->name && own->name_length == length &&
-            memcmp(own->name, name_of(address), length) == 0)
+            memcmp(own->name, name_of(address), length) == 0 && own->type == type &&
+            unix_socket_exists(own->inode))
             return true;
     return false;
 }
@@ -110,12 +117,10 @@ static int refusal_for(int file)
 
 static void remember_file(struct broker *broker, int socket, const struct place *place)
 {
-    int type = 0;
-    socklen_t size = sizeof type;
+
     AUTO_CLOSE int file = openat(place->folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     /* Another run might have moved a host's socket here just now. Ours is not listening yet. */
-    if (file < 0 || getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &size) < 0 ||
-        !is_silent(file, type))
+    if (file < 0 || !is_silent(file, socket_option(socket, SO_TYPE)))
         return;
     struct stat status;
     VECTOR_EACH (own, &broker->sockets) {
@@ -132,11 +137,13 @@ static void remember_file(struct broker *broker, int socket, const struct place 
 static void remember_name(struct broker *broker, int socket)
 {
     struct address address = {.length = sizeof address.storage};
+    struct stat status;
     if (!shares_network(broker->plan) || getsockname(socket, &address.any, &address.length) < 0 ||
-        address.length <= NAME_OFFSET || is_own_name(broker, &address))
+        address.length <= NAME_OFFSET || fstat(socket, &status) < 0)
         return;
     size_t length = address.length - NAME_OFFSET;
-    struct own_socket own = {-1, arena_strndup(&broker->arena, name_of(&address), length), length};
+    struct own_socket own = {-1, arena_strndup(&broker->arena, name_of(&address), length), length,
+                             socket_option(socket, SO_TYPE), status.st_ino};
     (void)VECTOR_PUSH(&broker->arena, &broker->sockets, own);
 }
 
@@ -166,8 +173,11 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
     AUTO_CLOSE int cwd = caller_open_fd(caller, AT_FDCWD);
     if (cwd < 0 || lookup_place_from(caller, cwd, &place) < 0)
         return -1;
-    if (guards_check(&broker->guards, &place) == GUARDING_FULL || !may_name(broker->plan, &place))
-        return ANSWER_CONTINUE;
+    if (guards_check(&broker->guards, &place) == GUARDING_FULL || !may_name(broker->plan, &place)) {
+        errno = faccessat(place.folder, place.name, F_OK, AT_SYMLINK_NOFOLLOW) == 0 ? EADDRINUSE
+                                                                                    : EACCES;
+        return -1;
+    }
     if (caller_adopt_umask(caller) < 0)
         return -1;
     /* getsockname gives back the path as it was bound. So keep the caller's spelling, unless that
@@ -191,6 +201,25 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
     return 0;
 }
 
+/* A UDP socket could take the datagrams of a host's service that shares its port. */
+static long bind_to_loopback(const struct plan *plan, int socket, const struct address *address)
+{
+    if (is_kept_to_loopback(plan, socket_option(socket, SO_DOMAIN))) {
+        bool datagrams = socket_option(socket, SO_TYPE) == SOCK_DGRAM;
+        errno = datagrams ? EACCES : EADDRNOTAVAIL;
+        if (datagrams || !is_kept_to_loopback(plan, address->any.sa_family) ||
+            !loopback_is_local(&address->storage))
+            return -1;
+    }
+    return bind(socket, &address->any, address->length);
+}
+
+long broker_join_multicast(const struct broker *broker)
+{
+    errno = ENODEV; /* The kernel would announce it to the network. */
+    return has_only_loopback(broker->plan) ? -1 : ANSWER_CONTINUE;
+}
+
 long broker_bind(struct broker *broker, const struct caller *caller, int fd, uint64_t from,
                  unsigned length)
 {
@@ -198,6 +227,8 @@ long broker_bind(struct broker *broker, const struct caller *caller, int fd, uin
     if (broker->copies.needed)
         copies_note_bind(&broker->copies, caller_socket_inode(caller, fd));
     AUTO_CLOSE int socket = read_arguments(broker, caller, fd, from, length, &address);
+    if (has_only_loopback(broker->plan) && (socket < 0 || address.any.sa_family != AF_UNIX))
+        return socket < 0 ? -1 : bind_to_loopback(broker->plan, socket, &address);
     /* Safe whatever it turns into: a socket that is bound unseen is just not the command's own. */
     if (socket < 0 || address.any.sa_family != AF_UNIX)
         return ANSWER_CONTINUE;
@@ -212,7 +243,7 @@ long broker_bind(struct broker *broker, const struct caller *caller, int fd, uin
 long broker_listen(struct broker *broker, const struct caller *caller, int fd)
 {
     ino_t inode = caller_socket_inode(caller, fd);
-    copies_drop(&broker->copies, inode);
+    copies_drop(&broker->copies, inode, false);
     if (inode)
         (void)VECTOR_PUSH(&broker->arena, &broker->listeners, inode);
     return ANSWER_CONTINUE;
@@ -236,9 +267,12 @@ long broker_connect(struct broker *broker, const struct caller *caller, int fd, 
             return -1;
         }
         address = address_of(path_of_fd(file).text);
-    } else if (named && shares_network(broker->plan) && !is_own_name(broker, &address)) {
+    } else if (named && shares_network(broker->plan) && !is_own_name(broker, socket, &address)) {
         /* Abstract names belong to the network namespace, which is the host's here. */
         errno = ECONNREFUSED;
+        return -1;
+    } else if (has_only_loopback(broker->plan) && address.any.sa_family == AF_UNSPEC) {
+        errno = EACCES; /* Disconnecting can take a socket off its device. */
         return -1;
     } else if (is_kept_to_loopback(broker->plan, address.any.sa_family) &&
                loopback_check(&broker->listeners, &address.storage) < 0) {
