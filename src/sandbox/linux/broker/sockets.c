@@ -271,7 +271,8 @@ long broker_connect(struct broker *broker, const struct caller *caller, int fd, 
         /* Abstract names belong to the network namespace, which is the host's here. */
         errno = ECONNREFUSED;
         return -1;
-    } else if (has_only_loopback(broker->plan) && address.any.sa_family == AF_UNSPEC) {
+    } else if (address.any.sa_family == AF_UNSPEC &&
+               is_kept_to_loopback(broker->plan, socket_option(socket, SO_DOMAIN))) {
         errno = EACCES; /* Disconnecting can take a socket off its device. */
         return -1;
     } else if (is_kept_to_loopback(broker->plan, address.any.sa_family) &&
