@@ -131,7 +131,7 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
     __attribute__((cleanup(init_close))) struct init init = {
         .pidfd = -1, .channel = -1, .handover = -1};
     struct plan plan = {0};
-    struct message last;
+    struct message last = {.kind = MESSAGE_FAILED};
     enum level level = launch->host.level;
     int result = level == LEVEL_GATE ? scratch_make(launch, error) : 0;
     if (result == 0)

@@ -108,7 +108,7 @@ static int read_times(const struct caller *caller, uint64_t address, enum time_u
 long broker_set_times(const struct broker *broker, const struct caller *caller,
                       struct target target, uint64_t address, enum time_unit unit)
 {
-    struct timespec times[2];
+    struct timespec times[2] = {0};
     if (address && read_times(caller, address, unit, times) < 0)
         return -1;
     if (address && times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT)
