@@ -40,7 +40,7 @@ static int check_connect(struct inquiry *inquiry, struct error *error)
         return answer(inquiry, false,
                       "a command reaches only the unix sockets that it has made itself",
                       "a run outside the sandbox");
-    if (boundary_check_enforceable(boundary, error) < 0)
+    if (boundary_check_network(boundary, error) < 0)
         return -1;
     const struct value *cause = boundary->network_cause;
     bool on = boundary->policy.network;
@@ -86,7 +86,8 @@ static int check_path(struct inquiry *inquiry, enum access wanted, struct error 
     struct resolved resolved;
     const char *path =
         places_absolute(arena, &settings->places, settings->cwd.real, inquiry->target, error);
-    if (!path || resolve_policy(arena, &inquiry->boundary.policy, &resolved, error) < 0 ||
+    if (!path || boundary_check_secrets(&inquiry->boundary, error) < 0 ||
+        resolve_policy(arena, &inquiry->boundary.policy, &resolved, error) < 0 ||
         follow_path(&follower, path, &trail, error) < 0)
         return -1;
     if (!trail.end.path)

@@ -95,6 +95,7 @@ static void print_explanation(const json_t *document, const char *key)
         print_lines("Hidden where they exist", json_object_get(document, "secrets"), true);
         print_lines("Ignored", json_object_get(document, "unknown_keys"), false);
     }
+    print_lines("Disabled servers", json_object_get(document, "disabled_servers"), false);
     print_lines("Notices", json_object_get(document, "notices"), false);
 }
 
@@ -139,12 +140,12 @@ int run_config_explain(struct arena *arena, const struct options *options, struc
         if (settings_tolerate(&settings, &settings.notices, error) < 0)
             return -1;
     }
-    AUTO_JSON json_t *document =
-        json_pack("{so so so so so so}", "layers", explain_layers(&settings), "values",
-                  explain_values(&settings, &boundary, key), "boundary",
-                  explain_boundary(&settings, &boundary, has_rules ? &resolved : NULL), "secrets",
-                  explain_secrets(), "unknown_keys", json_texts(&settings.unknown_keys), "notices",
-                  json_texts(&settings.notices));
+    AUTO_JSON json_t *document = json_pack(
+        "{so so so so so so so}", "layers", explain_layers(&settings), "values",
+        explain_values(&settings, &boundary, key), "boundary",
+        explain_boundary(&settings, &boundary, has_rules ? &resolved : NULL), "secrets",
+        explain_secrets(), "unknown_keys", json_texts(&settings.unknown_keys), "disabled_servers",
+        json_texts(&settings.disabled_servers), "notices", json_texts(&settings.notices));
     if (options->json || !document)
         return json_print(document, error);
     print_explanation(document, key);

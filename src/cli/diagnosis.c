@@ -108,8 +108,9 @@ static void check_filesystem(struct patient *patient, struct finding *finding)
         conclude(finding, "warning", "commands run with no sandbox; use -s workspace-write");
         return;
     }
-    if (resolve_policy(finding->arena, &patient->boundary.policy, &resolved, &finding->report) <
-        0) {
+    if (boundary_check_secrets(&patient->boundary, &finding->report) < 0 ||
+        resolve_policy(finding->arena, &patient->boundary.policy, &resolved, &finding->report) <
+            0) {
         finding->status = "fail";
         return;
     }
@@ -125,7 +126,7 @@ static void check_filesystem(struct patient *patient, struct finding *finding)
 
 static void check_network(struct patient *patient, struct finding *finding)
 {
-    if (boundary_check_enforceable(&patient->boundary, &finding->report) < 0) {
+    if (boundary_check_network(&patient->boundary, &finding->report) < 0) {
         finding->status = "fail";
         return;
     }
@@ -171,6 +172,7 @@ static void check_servers(struct patient *patient, struct finding *finding)
                                          !enabled || enabled->boolean ? "enabled" : "disabled"));
     }
     conclude(finding, "ok", "%u defined, and none was started", servers ? servers->count : 0);
+    warn_of(&patient->settings.disabled_servers, finding);
 }
 
 static const struct check {

@@ -159,12 +159,8 @@ json_t *explain_values(const struct settings *settings, const struct boundary *b
 
 const char *explain_cause(const struct settings *settings, const struct selection *selection)
 {
-    if (selection->cause)
-        return value_origin(settings->arena, selection->cause);
-    if (selection->base == MODE_WORKSPACE_WRITE)
-        return "the default in a git work tree";
-    return settings->project.in_work_tree ? "the default at or above the home folder"
-                                          : "the default outside a git work tree";
+    return selection->cause ? value_origin(settings->arena, selection->cause)
+                            : selection->default_reason;
 }
 
 const char *explain_rule_kind(enum rule_kind kind)

@@ -37,6 +37,7 @@ static const struct option option_table[] = {
      "also read ~/.codex/NAME.config.toml"},
     {"-P --permissions", "NAME", OPTION_TEXT, FIELD(request.permissions),
      "use this permission profile"},
+    {"--include-managed-config", NULL, OPTION_SWITCH, FIELD(ignored), NULL},
     {"--enable", "FEATURE", OPTION_LIST, FIELD(request.enable),
      "turn a feature on; --disable turns it off"},
     {"--disable", "FEATURE", OPTION_LIST, FIELD(request.disable), NULL},

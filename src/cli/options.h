@@ -10,6 +10,7 @@ struct options {
     long long timeout_ms;
     bool help, version, json, summary, no;
     bool full_auto;                /* retired */
+    bool ignored;                  /* for a flag of Codex that asks for what stile always does */
     const struct command *command; /* NULL only with `help` or `version` */
     VECTOR(char *) operands;       /* followed by a NULL */
 };

@@ -129,7 +129,15 @@ int boundary_build(struct settings *settings, struct boundary *boundary, struct 
     return variables_build(settings, boundary, error);
 }
 
-int boundary_check_enforceable(const struct boundary *boundary, struct error *error)
+int boundary_check_secrets(const struct boundary *boundary, struct error *error)
+{
+    if (boundary->policy.unconfined || boundary->policy.places.home)
+        return 0;
+    return error_set(error, "cannot find the secrets to hide, as there is no $HOME and this "
+                            "account is not in /etc/passwd; set HOME to your home folder");
+}
+
+int boundary_check_network(const struct boundary *boundary, struct error *error)
 {
     if (!boundary->network_filter)
         return 0;
@@ -138,4 +146,10 @@ int boundary_check_enforceable(const struct boundary *boundary, struct error *er
                        "stile cannot filter the network, and will not open all of it instead; set "
                        "%s to false, or pass -s read-only",
                        value_key_text(boundary->network_cause, key));
+}
+
+int boundary_check_enforceable(const struct boundary *boundary, struct error *error)
+{
+    return boundary_check_secrets(boundary, error) < 0 ? -1
+                                                       : boundary_check_network(boundary, error);
 }

@@ -16,3 +16,7 @@ int boundary_build(struct settings *settings, struct boundary *boundary, struct 
 
 /* Fails if a command would get more than the settings allow. */
 int boundary_check_enforceable(const struct boundary *boundary, struct error *error);
+
+/* The two halves of that. */
+int boundary_check_secrets(const struct boundary *boundary, struct error *error);
+int boundary_check_network(const struct boundary *boundary, struct error *error);

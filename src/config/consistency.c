@@ -106,6 +106,8 @@ int consistency_check_profiles(const struct value *profiles, struct error *error
 
 int consistency_check(const struct value *root, struct error *error)
 {
+    if (schema_check_winners(root, error) < 0)
+        return -1;
     VALUE_EACH (server, value_get(root, "mcp_servers"))
         if (check_server(server, error) < 0)
             return -1;

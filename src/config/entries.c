@@ -5,7 +5,7 @@
 #include "policy/pattern.h"
 
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #define TOKENS ":root :minimal :workspace_roots :project_roots :tmpdir :slash_tmp"
 #define SYSTEM_PATHS "/bin /sbin /usr /etc /lib /lib64 /nix/store /run/current-system/sw"
@@ -34,21 +34,29 @@ static int push_base(const struct builder *builder, base_list *bases, const char
     struct settings *settings = builder->settings;
     base.path =
         places_absolute(settings->arena, &settings->places, folder, base.path, builder->error);
-    if (!base.path)
-        return error_wrap(builder->error, "%s", base.origin ? base.origin : "a profile");
-    return VECTOR_PUSH(settings->arena, bases, base) ? 0 : error_no_memory(builder->error);
+    if (base.path && VECTOR_PUSH(settings->arena, bases, base))
+        return 0;
+    if (base.path)
+        error_no_memory(builder->error);
+    error_wrap(builder->error, "%s", base.origin ? base.origin : "a profile");
+    return -1;
 }
 
-/* A path that a file names may be missing, as one file serves many machines. */
+/* A path in a setting may be missing, as one configuration serves many machines. */
 static int list_setting(const struct builder *builder, const struct value *paths, unsigned flags,
                         base_list *bases)
 {
+    struct settings *settings = builder->settings;
     VALUE_EACH (path, paths) {
         bool typed = value_from_command_line(path);
-        struct rule base = {path->string, .flags = flags | (typed ? 0 : RULE_OPTIONAL),
-                            .origin =
-                                typed ? paths->key : value_origin(builder->settings->arena, path)};
+        struct rule base = {path->string, .flags = flags | RULE_OPTIONAL,
+                            .origin = typed ? paths->key : value_origin(settings->arena, path)};
         if (push_base(builder, bases, path->source->folder, base) < 0)
+            return -1;
+        const char *full = bases->items[bases->count - 1].path;
+        if (typed && access(full, F_OK) < 0 &&
+            settings_notice(settings, paths, builder->error, "skipped %s, which does not exist",
+                            full) < 0)
             return -1;
     }
     return 0;
@@ -90,9 +98,11 @@ static bool is_workspace_token(const char *token)
     return words_contain(":workspace_roots :project_roots", token);
 }
 
-static int list_token(const struct builder *builder, const char *token, base_list *bases)
+static int list_token(const struct builder *builder, const char *token, bool to_write,
+                      base_list *bases)
 {
-    const char *tmpdir = builder->settings->places.tmpdir;
+    const struct settings *settings = builder->settings;
+    const char *tmpdir = !to_write || settings->tmpdir_is_fit ? settings->places.tmpdir : NULL;
     struct rule temporary = {"/tmp", .flags = RULE_TEMPORARY | RULE_OPTIONAL,
                              .origin = "the temporary folder"};
     if (is_workspace_token(token)) {
@@ -128,7 +138,7 @@ static int grant_each(const struct builder *builder, const base_list *bases, enu
 static bool leaves_its_base(const char *below)
 {
     char name[NAME_MAX + 1];
-    bool leaves = below[0] == '/' || below[0] == '~';
+    bool leaves = below[0] == '/' || below[0] == '~' || strncmp(below, "./", 2) == 0;
     while (path_next(&below, name))
         leaves |= strcmp(name, "..") == 0;
     return leaves;
@@ -211,9 +221,10 @@ static int add_access(struct builder *builder, const char *key, const base_list 
                       const char *start, const char *below, const struct value *setting)
 {
     if (leaves_its_base(below) || !below[0])
-        return value_error(
-            builder->error, setting,
-            "must lie below %s; write \".\" for that itself, or add an entry of its own", key);
+        return value_error(builder->error, setting,
+                           "must lie below %s, with no \"./\" or \"..\"; write \".\" for that "
+                           "itself, or add an entry of its own",
+                           key);
     if (strcmp(below, ".") == 0)
         below = "";
     const char *path = arena_printf(builder->settings->arena, "%s%s%s", start,
@@ -235,7 +246,10 @@ static int add_profile_key(struct builder *builder, const struct value *setting)
     if (key[0] == ':') {
         if (!words_contain(TOKENS, key))
             return skip_unknown_token(builder, setting);
-        if (list_token(builder, key, &bases) < 0)
+        if (setting->type == VALUE_TABLE && strcmp(key, ":tmpdir") == 0)
+            return value_error(builder->error, setting,
+                               "takes no table of paths; write \"read\", \"write\" or \"deny\"");
+        if (list_token(builder, key, value_is(setting, "write"), &bases) < 0)
             return -1;
     } else {
         start = split(builder, key, &bases);
@@ -282,7 +296,7 @@ static int add_built_in(struct builder *builder, const struct selection *selecti
             continue;
         base_list bases = {0};
         builder->writes_workspace |= is_workspace_token(grant->token);
-        if (list_token(builder, grant->token, &bases) < 0 ||
+        if (list_token(builder, grant->token, grant->kind == RULE_WRITE, &bases) < 0 ||
             grant_each(builder, &bases, grant->kind, selection->name) < 0)
             return -1;
     }
@@ -290,6 +304,15 @@ static int add_built_in(struct builder *builder, const struct selection *selecti
     if (writes && list_setting(builder, value_get(table, "writable_roots"), 0, &more) < 0)
         return -1;
     return grant_each(builder, &more, RULE_WRITE, NULL);
+}
+
+/* Anybody can point $HOME elsewhere. */
+static int list_other_homes(const struct builder *builder, base_list *bases)
+{
+    ARRAY_EACH (home, builder->settings->places.other_homes)
+        if (*home && push_base(builder, bases, "/", (struct rule){.path = *home}) < 0)
+            return -1;
+    return 0;
 }
 
 static int add_required_denials(const struct builder *builder)
@@ -304,6 +327,8 @@ static int add_required_denials(const struct builder *builder)
             return value_error(builder->error, setting, "a path is empty; remove it");
         if (!bases.count)
             bases = builder->workspace_roots;
+        else if (setting->string[0] == '~' && list_other_homes(builder, &bases) < 0)
+            return -1;
         VECTOR_EACH (base, &bases)
             if (add_below(builder, *base, below, RULE_DENY, RULE_BINDING, setting) < 0)
                 return -1;
@@ -311,17 +336,35 @@ static int add_required_denials(const struct builder *builder)
     return 0;
 }
 
-/* A misspelt folder is an error in every mode, so that it does not wait for the day it matters. */
-static int check_unused_folders(const struct builder *builder, const struct selection *selection)
+/* Takes the range of the entries that are a profile's. Those of the folders that a run happens to
+ * have are merely overruled, with a notice. */
+static int refuse_reopening(const struct builder *builder, size_t first, size_t end)
+{
+    const struct rule *entries = builder->policy->entries.items;
+    VECTOR_EACH (denial, &builder->policy->entries) {
+        for (size_t i = first; i < end && (denial->flags & RULE_BINDING); i++) {
+            const struct rule *entry = &entries[i];
+            if (entry->kind != RULE_DENY &&
+                !(entry->flags & (RULE_IMPLIED | RULE_FOLDER | RULE_TEMPORARY)) &&
+                path_within(entry->path, denial->path))
+                return error_set(builder->error,
+                                 "%s: %s would reopen a deny_read of %s; remove this entry from "
+                                 "the permission profile",
+                                 entry->origin, entry->path, denial->origin);
+        }
+    }
+    return 0;
+}
+
+/* These become no entries, so the resolver never meets a misspelt one. */
+static int note_unused_folders(const struct builder *builder, const struct selection *selection)
 {
     size_t count = builder->settings->request->add_dirs.count;
+    char real[PATH_MAX];
     for (size_t i = 1; i <= count; i++) {
-        const char *path = builder->workspace_roots.items[i].path;
-        struct stat status;
-        if (stat(path, &status) < 0) {
-            error_errno(builder->error, "--add-dir: cannot use %s", path);
-            return error_advise(builder->error, "create it, or leave it out");
-        }
+        const struct rule *root = &builder->workspace_roots.items[i];
+        if (places_require_folder(root->origin, root->path, real, builder->error) < 0)
+            return -1;
     }
     if (!count || selection->base == MODE_FULL_ACCESS)
         return 0;
@@ -337,16 +380,19 @@ int entries_add(struct settings *settings, const struct selection *selection, st
     if (list_workspace_roots(&builder, selection->profile) < 0 ||
         (selection->has_base && add_built_in(&builder, selection) < 0))
         return -1;
+    size_t first = policy->entries.count;
     VALUE_EACH (setting, value_get(selection->profile, "filesystem")) {
         if (setting->type == VALUE_INTEGER)
             policy->glob_depth = setting->integer < PATH_MAX ? (unsigned)setting->integer : 0;
         else if (add_profile_key(&builder, setting) < 0)
             return -1;
     }
+    size_t end = policy->entries.count;
     base_list shown = {0};
     if (list_step(&builder, "--allow-read", &settings->request->allow_read, "allow_read",
                   RULE_OPTIONAL, &shown) < 0 ||
-        grant_each(&builder, &shown, RULE_SHOW, NULL) < 0 || add_required_denials(&builder) < 0)
+        grant_each(&builder, &shown, RULE_SHOW, NULL) < 0 || add_required_denials(&builder) < 0 ||
+        refuse_reopening(&builder, first, end) < 0)
         return -1;
-    return builder.writes_workspace ? 0 : check_unused_folders(&builder, selection);
+    return builder.writes_workspace ? 0 : note_unused_folders(&builder, selection);
 }

@@ -13,7 +13,7 @@ const char foreign_keys[] =
     "include_environment_context_time include_permissions_instructions instructions "
     "js_repl_node_module_dirs js_repl_node_path log_dir marketplaces mcp_enterprise_managed_auth "
     "mcp_oauth_callback_port mcp_oauth_callback_url mcp_oauth_credentials_store "
-    "mcp_optional_startup_grace_ms memories model model_auto_compact_token_limit "
+    "mcp_optional_startup_grace_ms memories model_auto_compact_token_limit "
     "model_auto_compact_token_limit_scope model_catalog_json model_context_window "
     "model_instructions_file model_post_turn_compact_threshold_percent model_reasoning_effort "
     "model_reasoning_summary model_verbosity notice orchestrator oss_provider personality "

@@ -16,7 +16,7 @@ static const struct key any_filter[] = {{"*", TAKES_STRING, .choices = "include 
 
 static const struct key workspace_write[] = {
     {"writable_roots", TAKES_STRINGS, .fallback = "[]",
-     .summary = "More writable folders. A file's missing ones are skipped."},
+     .summary = "More writable folders. Missing ones are skipped."},
     {"network_access", TAKES_BOOLEAN, .fallback = "false", .summary = "Turns the network on."},
     {"exclude_slash_tmp", TAKES_BOOLEAN, .fallback = "false", .summary = "Keeps `/tmp` read-only."},
     {"exclude_tmpdir_env_var", TAKES_BOOLEAN, .fallback = "false",
@@ -90,7 +90,7 @@ static const struct key approval_table[] = {
 };
 
 static const struct key auto_review[] = {
-    {"policy", TAKES_STRING, .summary = "Instructions for the reviewer."},
+    {"policy", TAKES_STRING, KEY_RESTRICTS, .summary = "Instructions for the reviewer."},
     {"circuit_break_action", TAKES_STRING, .choices = "default strict", .summary = "Checked only."},
     {.names = "conversation_history_max_output_tokens experimental_conversation_history_prompt "
               "experimental_policy_template extra_policy"},
@@ -106,7 +106,7 @@ static const struct key features[] = {
 };
 
 static const struct key project[] = {
-    {"trust_level", TAKES_STRING, .choices = "trusted untrusted",
+    {"trust_level", TAKES_STRING, KEY_RESTRICTS, .choices = "trusted untrusted",
      .summary = "Whether the `.codex` folders of the project at this real path apply."},
     {0},
 };
@@ -114,7 +114,7 @@ static const struct key project[] = {
 static const struct key projects[] = {{"*", TAKES_TABLE, KEY_GUARDED, .members = project}, {0}};
 
 static const struct key tool[] = {
-    {"approval_mode", TAKES_STRING, .choices = TOOL_APPROVALS,
+    {"approval_mode", TAKES_STRING, KEY_RESTRICTS, .choices = TOOL_APPROVALS,
      .summary = "When to ask before this tool runs."},
     {.names = "output_token_limit"},
     {0},
@@ -138,14 +138,15 @@ static const struct key server[] = {
      .summary = "A server on HTTP, and the variable with its token."},
     {"http_headers env_http_headers", TAKES_TABLE, .members = any_string,
      .summary = "Headers, by value or by variable."},
-    {"enabled required", TAKES_BOOLEAN, .summary = "Whether it starts, and whether it has to."},
+    {"enabled required", TAKES_BOOLEAN, KEY_RESTRICTS,
+     .summary = "Whether it starts, and whether it has to."},
     {"startup_timeout_sec startup_timeout_ms tool_timeout_sec", TAKES_NUMBER,
      .summary = "Time limits."},
-    {"enabled_tools disabled_tools", TAKES_STRINGS,
+    {"enabled_tools disabled_tools", TAKES_STRINGS, KEY_RESTRICTS,
      .summary = "The tools to offer, and to withhold."},
-    {"default_tools_approval_mode", TAKES_STRING, .choices = TOOL_APPROVALS,
+    {"default_tools_approval_mode", TAKES_STRING, KEY_RESTRICTS, .choices = TOOL_APPROVALS,
      .summary = "When to ask before a tool runs."},
-    {"tools", TAKES_TABLE, .members = tools},
+    {"tools", TAKES_TABLE, KEY_RESTRICTS, .members = tools},
     {"bearer_token",
      .replacement = "put the token in a variable, and name that in bearer_token_env_var"},
     {.names =
@@ -177,10 +178,10 @@ static const struct key provider[] = {
 static const struct key providers[] = {{"*", TAKES_TABLE, .members = provider}, {0}};
 
 static const struct key config_keys[] = {
-    {"sandbox_mode", TAKES_STRING, .choices = SANDBOX_MODES,
+    {"sandbox_mode", TAKES_STRING, KEY_RESTRICTS, .choices = SANDBOX_MODES,
      .summary = "The boundary. Unset, it depends on the working folder."},
     {"sandbox_workspace_write", TAKES_TABLE, KEY_CLOSED, .members = workspace_write},
-    {"default_permissions", TAKES_STRING,
+    {"default_permissions", TAKES_STRING, KEY_RESTRICTS,
      .summary = "The permission profile to use, in place of `sandbox_mode`."},
     {"permissions", TAKES_TABLE, KEY_CLOSED, .members = profiles},
     {"shell_environment_policy", TAKES_TABLE, KEY_CLOSED, .members = environment},
@@ -189,7 +190,7 @@ static const struct key config_keys[] = {
     {"allow_read", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--allow-read`."},
     {"allow_env", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]", .summary = "As `--allow-env`."},
-    {"projects", TAKES_TABLE, KEY_NOT_IN_PROJECT, .members = projects},
+    {"projects", TAKES_TABLE, KEY_NOT_IN_PROJECT | KEY_RESTRICTS, .members = projects},
     {"project_root_markers", TAKES_STRINGS, KEY_NOT_IN_PROJECT, .fallback = "[\".git\"]",
      .summary = "The names that mark a project's root."},
     {"approval_policy", TAKES_STRING | TAKES_TABLE, KEY_CLOSED, "on-request never on-failure",
@@ -197,13 +198,14 @@ static const struct key config_keys[] = {
      .summary = "When to ask. `on-failure` means `on-request`.", .retired = "untrusted",
      .replacement =
          "use \"on-request\", with sandbox_mode = \"read-only\" to be asked before any change"},
-    {"approvals_reviewer", TAKES_STRING, .choices = REVIEWERS, .fallback = "\"user\"",
-     .summary = "Who answers."},
+    {"approvals_reviewer", TAKES_STRING, KEY_RESTRICTS, .choices = REVIEWERS,
+     .fallback = "\"user\"", .summary = "Who answers."},
     {"auto_review", TAKES_TABLE, KEY_GUARDED, .members = auto_review},
-    {"web_search", TAKES_STRING, .choices = WEB_SEARCH_MODES, .fallback = "\"cached\"",
-     .summary = "The model's search. It gives commands no network."},
-    {"features", TAKES_TABLE, KEY_GUARDED, .members = features},
+    {"web_search", TAKES_STRING, KEY_RESTRICTS, .choices = WEB_SEARCH_MODES,
+     .fallback = "\"cached\"", .summary = "The model's search. It gives commands no network."},
+    {"features", TAKES_TABLE, KEY_GUARDED | KEY_RESTRICTS, .members = features},
     {"mcp_servers", TAKES_TABLE, .members = servers},
+    {"model", TAKES_STRING, .summary = "The model to use."},
     {"model_provider", TAKES_STRING, KEY_NOT_IN_PROJECT, .fallback = "\"openai\"",
      .summary = "The provider to use."},
     {"model_providers", TAKES_TABLE, KEY_NOT_IN_PROJECT, .members = providers},

@@ -16,11 +16,12 @@ enum key_type {
 
 enum key_flag {
     KEY_CLOSED = 1 << 0,  /* it restricts access: any unknown key in or below it is an error */
-    KEY_GUARDED = 1 << 1, /* parts of it do: a near miss of one of its keys is an error */
+    KEY_GUARDED = 1 << 1, /* parts of it do: a near miss of one of those is an error */
     KEY_NOT_IN_PROJECT = 1 << 2,
     KEY_STILE_ONLY = 1 << 3, /* belongs in stile.toml */
     KEY_REQUIRED = 1 << 4,   /* in its table, once the layers are merged */
     KEY_ABOVE_ZERO = 1 << 5,
+    KEY_RESTRICTS = 1 << 6, /* such a part; every requirement and closed table is one too */
 };
 
 struct key {

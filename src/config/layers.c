@@ -91,6 +91,8 @@ int layers_fill(struct settings *settings, struct layer *layer, struct value *tr
 int layers_read(struct settings *settings, struct layer *layer, const struct key *file,
                 struct error *error)
 {
+    if (settings->lacks_system_folder && layer->source.folder == settings->places.system)
+        return 0;
     /* The text is of no use once parsed, and several files may each be large. */
     struct arena scratch = {0};
     const char *text = NULL;
@@ -179,6 +181,8 @@ static int read_user(struct settings *settings, struct error *error)
 
 int layers_read_outside_project(struct settings *settings, struct error *error)
 {
+    /* Most hosts have none, and one look then stands for one at each of its files. */
+    settings->lacks_system_folder = access(settings->places.system, F_OK) < 0 && errno == ENOENT;
     if (read_files(settings, SOURCE_SYSTEM, settings->places.system, LAYER_FILES, error) < 0 ||
         read_user(settings, error) < 0 ||
         (settings->request->profile && read_profile(settings, error) < 0) ||

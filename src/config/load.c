@@ -3,6 +3,7 @@
 #include "config/consistency.h"
 #include "config/flags.h"
 #include "config/layers.h"
+#include "config/nesting.h"
 #include "config/project.h"
 #include "config/requirements.h"
 
@@ -15,6 +16,7 @@ int settings_find_project(struct arena *arena, const struct request *request,
         places_find_working_folder(arena, places, request->folder, &settings->cwd, error) < 0 ||
         layers_read_outside_project(settings, error) < 0 || flags_add_layers(settings, error) < 0)
         return -1;
+    settings->tmpdir_is_fit = places_tmpdir_is_fit(places);
     return project_find(settings, error);
 }
 
@@ -22,7 +24,8 @@ int settings_load(struct arena *arena, const struct request *request, struct set
                   struct error *error)
 {
     if (settings_find_project(arena, request, settings, error) < 0 ||
-        project_read_layers(settings, error) < 0 || requirements_read(settings, error) < 0)
+        nesting_check(settings, error) < 0 || project_read_layers(settings, error) < 0 ||
+        requirements_read(settings, error) < 0)
         return -1;
     settings->stage = STAGE_SYNTAX;
     if (layers_merge(settings, error) < 0 || consistency_check(settings->root, error) < 0)

@@ -2,32 +2,14 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "config/accounts.h"
 #include "policy/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pwd.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Not getpwuid, which would load the name service's libraries into a static program. */
-static bool find_account_home(char home[PATH_MAX])
-{
-    FILE *file = fopen("/etc/passwd", "re");
-    if (!file)
-        return false;
-    uid_t user = getuid();
-    char line[2 * PATH_MAX];
-    struct passwd entry;
-    struct passwd *next = NULL;
-    bool found = false;
-    while (!found && fgetpwent_r(file, &entry, line, sizeof line, &next) == 0)
-        found = entry.pw_uid == user;
-    (void)fclose(file);
-    return found && entry.pw_dir && entry.pw_dir[0] == '/' && path_copy(home, entry.pw_dir);
-}
 
 static const char *absolute_variable(char *const *environment, const char *name)
 {
@@ -41,6 +23,41 @@ static bool set_below(struct arena *arena, const char **place, const char *folde
     if (folder)
         *place = arena_printf(arena, "%s/%s", folder, name);
     return !folder || *place;
+}
+
+static bool find_real_folder(const char *path, char real[PATH_MAX])
+{
+    struct stat status;
+    if (!realpath(path, real) || stat(real, &status) < 0)
+        return false;
+    errno = ENOTDIR;
+    return S_ISDIR(status.st_mode);
+}
+
+int places_require_folder(const char *origin, const char *path, char real[PATH_MAX],
+                          struct error *error)
+{
+    if (find_real_folder(path, real))
+        return 0;
+    error_errno(error, "%s: %s", origin, path);
+    return error_advise(error, "create that folder first, or name one that exists");
+}
+
+static int find_homes(struct arena *arena, struct places *places, struct error *error)
+{
+    struct account_homes found;
+    if (accounts_find_homes(arena, environment_get(places->environment, "SUDO_USER"), &found,
+                            error) < 0)
+        return -1;
+    const char *others[] = {
+        found.own, found.named ? found.named : absolute_variable(places->environment, "SUDO_HOME")};
+    places->home = absolute_variable(places->environment, "HOME");
+    if (!places->home)
+        places->home = found.own;
+    for (size_t i = 0; i < ARRAY_LENGTH(others); i++)
+        if (others[i] && !(places->home && strcmp(others[i], places->home) == 0))
+            places->other_homes[i] = others[i];
+    return 0;
 }
 
 static int find_stile_home(struct arena *arena, struct places *places, struct error *error)
@@ -70,18 +87,13 @@ int places_find(struct arena *arena, char *const *environment, struct places *pl
                 struct error *error)
 {
     *places = (struct places){
-        .home = absolute_variable(environment, "HOME"),
         .system = "/etc/codex",
         .tmpdir = absolute_variable(environment, "TMPDIR"),
         .environment = environment,
     };
+    if (find_homes(arena, places, error) < 0)
+        return -1;
     char path[PATH_MAX];
-    if (find_account_home(path) && !(places->home && strcmp(places->home, path) == 0)) {
-        const char **place = places->home ? &places->account_home : &places->home;
-        *place = arena_strdup(arena, path);
-        if (!*place)
-            return error_no_memory(error);
-    }
     if (read_link(AT_FDCWD, "/proc/self/exe", path)) {
         places->executable = arena_strdup(arena, path);
         if (!places->executable)
@@ -104,15 +116,6 @@ static const char *spelling_of_current(const struct places *places, const char *
     return usable ? spelled : real;
 }
 
-static bool find_real_folder(const char *path, char real[PATH_MAX])
-{
-    struct stat status;
-    if (!realpath(path, real) || stat(real, &status) < 0)
-        return false;
-    errno = ENOTDIR;
-    return S_ISDIR(status.st_mode);
-}
-
 int places_find_working_folder(struct arena *arena, const struct places *places, const char *change,
                                struct working_folder *folder, struct error *error)
 {
@@ -125,10 +128,8 @@ int places_find_working_folder(struct arena *arena, const struct places *places,
     folder->spelled = places_absolute(arena, places, current, change ? change : current, error);
     if (!folder->spelled)
         return error_wrap(error, "--cd");
-    if (change && !find_real_folder(folder->spelled, real)) {
-        error_errno(error, "--cd: cannot work in %s", folder->spelled);
-        return error_advise(error, "name a folder that exists");
-    }
+    if (change && places_require_folder("--cd", folder->spelled, real, error) < 0)
+        return -1;
     folder->real = arena_strdup(arena, real);
     return folder->real ? 0 : error_no_memory(error);
 }
@@ -159,13 +160,26 @@ const char *places_absolute(struct arena *arena, const struct places *places, co
     return copy;
 }
 
-static bool holds(const char *folder, const char *home)
+static bool holds(const char *path, const char *home)
 {
+    /* What a canonical path starts with is canonical too, which saves resolving it. */
+    if (!home || (path_within(path, home) && strcmp(path, home) != 0))
+        return false;
     char real[PATH_MAX];
-    return home && path_within(realpath(home, real) ? real : home, folder);
+    return path_within(realpath(home, real) ? real : home, path);
 }
 
 bool places_holds_home(const struct places *places, const char *folder)
 {
-    return holds(folder, places->home) || holds(folder, places->account_home);
+    ARRAY_EACH (home, places->other_homes)
+        if (holds(folder, *home))
+            return true;
+    return holds(folder, places->home);
+}
+
+bool places_tmpdir_is_fit(const struct places *places)
+{
+    char real[PATH_MAX];
+    return places->tmpdir && find_real_folder(places->tmpdir, real) && strcmp(real, "/") != 0 &&
+           strcmp(real, POLICY_SCRATCH) != 0 && !places_holds_home(places, real);
 }

@@ -3,6 +3,8 @@
 
 #include "policy/policy.h"
 
+#include <limits.h>
+
 struct working_folder {
     const char *spelled; /* absolute, with its symlinks, which the sandbox must get to see */
     const char *real;
@@ -21,3 +23,10 @@ const char *places_absolute(struct arena *arena, const struct places *places, co
 
 /* Whether the canonical `folder` is a home folder or lies above one. */
 bool places_holds_home(const struct places *places, const char *folder);
+
+/* Whether there is a $TMPDIR that a command may have as a writable root. */
+bool places_tmpdir_is_fit(const struct places *places);
+
+/* Resolves a path that has to be a folder; `origin` is the flag that named it. */
+int places_require_folder(const char *origin, const char *path, char real[PATH_MAX],
+                          struct error *error);

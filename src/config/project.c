@@ -9,6 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* From inside a .git too, since the project's limits hold there. */
+static bool find_work_tree(const char *folder, char top[PATH_MAX])
+{
+    if (git_find_work_tree(folder, top))
+        return true;
+    char above[PATH_MAX];
+    bool more = path_copy(above, folder);
+    while (more && strcmp(path_name(above), ".git") != 0)
+        more = path_to_parent(above);
+    return more && path_to_parent(above) && find_work_tree(above, top);
+}
+
 static bool has_marker(const char *folder, const struct value *markers, const char *work_tree)
 {
     if (work_tree && strcmp(folder, work_tree) == 0 && (!markers || value_lists(markers, ".git")))
@@ -56,25 +68,51 @@ const struct value *project_trust_of(const struct settings *settings, const char
     return own ? own : settings->project.trust;
 }
 
+const struct value *project_trust_of_checkout(const struct settings *settings, const char *folder)
+{
+    const struct value *own = entry_for(settings, folder);
+    char checkout[PATH_MAX];
+    return own || !find_main_checkout(folder, checkout) ? own : entry_for(settings, checkout);
+}
+
+bool project_any_listed(const struct settings *settings)
+{
+    return layers_find(settings, (const char *[]){"projects", NULL}) != NULL;
+}
+
+bool project_is_marker(const struct settings *settings, const char *name)
+{
+    const struct value *markers = settings->project.markers;
+    return markers ? value_lists(markers, name) : strcmp(name, ".git") == 0;
+}
+
+bool project_is_root(const struct settings *settings, const char *folder)
+{
+    char top[PATH_MAX];
+    return has_marker(folder, settings->project.markers,
+                      git_find_work_tree(folder, top) ? top : NULL);
+}
+
 int project_find(struct settings *settings, struct error *error)
 {
     struct project *project = &settings->project;
-    const struct value *markers =
-        layers_find(settings, (const char *[]){"project_root_markers", NULL});
-    char top[PATH_MAX];
+    project->markers = layers_find(settings, (const char *[]){"project_root_markers", NULL});
     char path[PATH_MAX];
-    project->in_work_tree = git_find_work_tree(settings->cwd.real, top);
+    if (find_work_tree(settings->cwd.real, path)) {
+        project->work_tree = arena_strdup(settings->arena, path);
+        if (!project->work_tree)
+            return error_no_memory(error);
+    }
     bool more = path_copy(path, settings->cwd.real);
-    while (more && !has_marker(path, markers, project->in_work_tree ? top : NULL))
+    while (more && !has_marker(path, project->markers, project->work_tree))
         more = path_to_parent(path);
     project->marked = more;
     project->root = arena_strdup(settings->arena, more ? path : settings->cwd.real);
     if (!project->root)
         return error_no_memory(error);
     project->trust = entry_for(settings, project->root);
-    if (!project->trust && project->in_work_tree &&
-        layers_find(settings, (const char *[]){"projects", NULL}) && find_main_checkout(top, path))
-        project->trust = entry_for(settings, path);
+    if (!project->trust && project->work_tree && project_any_listed(settings))
+        project->trust = project_trust_of_checkout(settings, project->work_tree);
     return 0;
 }
 
@@ -97,10 +135,12 @@ static int skip(struct settings *settings, struct layer *layer, const struct val
                        layer->source.name, layer->skipped);
 }
 
-static bool is_stile_home(const struct settings *settings, const struct stat *folder)
+/* Not by way of another symlink, which a command could put in the place of a layer. */
+bool project_folder_is_stile_home(const struct settings *settings, const struct stat *folder)
 {
+    const char *path = settings->places.stile_home;
     struct stat home;
-    return settings->places.stile_home && stat(settings->places.stile_home, &home) == 0 &&
+    return path && (S_ISLNK(folder->st_mode) ? lstat(path, &home) : stat(path, &home)) == 0 &&
            same_file(&home, folder);
 }
 
@@ -112,7 +152,7 @@ static int read_folder(struct settings *settings, const char *folder, struct err
     struct stat status;
     if (!path_join(path, folder, PROJECT_FOLDER))
         return error_errno(error, "cannot look for configuration in %.200s", folder);
-    if (stat(path, &status) == 0 ? is_stile_home(settings, &status) : !trusted)
+    if (lstat(path, &status) == 0 ? project_folder_is_stile_home(settings, &status) : !trusted)
         return 0;
     const char *own = arena_strdup(settings->arena, path);
     if (!own)

@@ -255,9 +255,10 @@ static int limit_servers(struct settings *settings, struct error *error)
                             .line = cause->line,
                             .column = cause->column,
                             .type = VALUE_BOOLEAN};
-        if (settings_notice(settings, server, error, "disabled, as it %s %s",
-                            entry ? "differs from" : "is not listed in",
-                            value_origin(settings->arena, cause)) < 0 ||
+        value_error(error, server, "disabled, as it %s %s",
+                    entry ? "differs from" : "is not listed in",
+                    value_origin(settings->arena, cause));
+        if (settings_tolerate(settings, &settings->disabled_servers, error) < 0 ||
             requirements_impose(settings,
                                 (const char *[]){"mcp_servers", server->key, "enabled", NULL}, off,
                                 error) < 0)

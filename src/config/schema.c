@@ -9,6 +9,7 @@ struct checker {
     const struct source *source;
     const struct key *file;
     bool own_file; /* Codex does not read it, so nothing in it can be meant for a newer Codex */
+    bool *warned;  /* of an unknown requirement */
     struct error *error;
 };
 
@@ -85,57 +86,76 @@ static int check_value(const struct checker *checker, struct value *value, const
     return 0;
 }
 
-/* Keys end up in the wrong table easily, since a header takes in all the lines below it. */
-static bool advise_on_place(const struct checker *checker, const char *name,
-                            const struct key *table)
+/* Keys end up in the wrong table easily, since a header takes in all the lines below it. Returns
+ * the key at the top that it is or belongs under, or NULL. */
+static const struct key *advise_on_place(const struct checker *checker, const char *name,
+                                         const struct key *table)
 {
     const struct key *at_top = key_member(checker->file, name);
     if (at_top && at_top->types != TAKES_ANYTHING) {
         error_advise(checker->error, "it belongs at the top of the file, above the first [table]");
-        return true;
+        return at_top;
     }
     for (const struct key *key = table->members; table == checker->file && key->names; key++) {
         const struct key *member = key->flags & KEY_CLOSED ? key_member(key, name) : NULL;
         if (member && member->names[0] != '*') {
             error_advise(checker->error, "it belongs under [%s]", key->names);
-            return true;
+            return key;
         }
     }
-    return false;
+    return NULL;
 }
 
-/* Sets the error, and returns whether a key that stile acts on was probably meant. */
-static bool describe_unknown(const struct checker *checker, const struct value *value,
-                             const struct key *table, bool thorough)
+/* The key that stile acts on and that an unknown one was probably meant for. */
+struct guess {
+    const struct key *key; /* NULL if there is none */
+    bool misspelt;         /* else misplaced */
+};
+
+static struct guess describe_unknown(const struct checker *checker, const struct value *value,
+                                     const struct key *table, bool thorough)
 {
     value_error(checker->error, value, "unknown key");
     struct suggestion suggestion = {.typed = value->key};
     for (const struct key *key = table->members; key->names; key++)
         if (key->types != TAKES_ANYTHING)
             suggestion_consider(&suggestion, key->names);
-    bool near_miss = suggestion.best[0];
-    if (!near_miss && advise_on_place(checker, value->key, table))
-        return true;
+    struct guess guess = {.misspelt = suggestion.best[0]};
+    guess.key = guess.misspelt ? key_member(table, suggestion.best)
+                               : advise_on_place(checker, value->key, table);
+    if (guess.key && !guess.misspelt)
+        return guess;
     for (const struct key *key = table->members; thorough && key->names; key++)
         suggestion_consider(&suggestion, key->names);
     if (suggestion.best[0])
         suggestion_advise(&suggestion, checker->error);
     else
         error_advise(checker->error, "remove it, or see stile config keys");
-    return near_miss;
+    return guess;
 }
 
 static enum verdict judge_unknown(const struct checker *checker, const struct value *value,
                                   const struct key *table, unsigned flags)
 {
     struct settings *settings = checker->settings;
+    bool required = checker->source->kind == SOURCE_REQUIREMENTS;
     bool fatal = checker->own_file || settings->request->strict || (flags & KEY_CLOSED);
-    bool near_miss = describe_unknown(checker, value, table, fatal);
-    if (fatal || (near_miss && (flags & KEY_GUARDED)))
+    struct guess guess = describe_unknown(checker, value, table, fatal);
+    bool restricts = guess.key && (required || (guess.key->flags & (KEY_RESTRICTS | KEY_CLOSED)));
+    if (fatal || (restricts && (flags & KEY_GUARDED) && (guess.misspelt || required)))
         return VERDICT_FAILED;
-    bool matters = near_miss || checker->source->kind == SOURCE_REQUIREMENTS;
+    /* A user can't mend the requirements, so one line about them is enough for every run. */
+    bool matters = restricts || (required && !*checker->warned);
+    *checker->warned = true;
     return settings_tolerate(settings, matters ? &settings->notices : &settings->unknown_keys,
                              checker->error);
+}
+
+/* A single word at the top of a file has no effect under a higher layer's, so only the one that
+ * wins is checked. */
+static bool is_checked_if_it_wins(const struct key *key, const struct value *value)
+{
+    return (key->types & (TAKES_STRING | TAKES_LIST)) == TAKES_STRING && value->type != VALUE_TABLE;
 }
 
 static enum verdict judge(const struct checker *checker, struct value *value,
@@ -155,6 +175,9 @@ static enum verdict judge(const struct checker *checker, struct value *value,
                    ? VERDICT_FAILED
                    : settings_tolerate(settings, &settings->notices, checker->error);
     }
+    if (table == &config_file && !checker->own_file && !settings->request->strict &&
+        is_checked_if_it_wins(key, value))
+        return VERDICT_KEEP;
     return check_value(checker, value, key, flags & KEY_CLOSED) < 0 ? VERDICT_FAILED : VERDICT_KEEP;
 }
 
@@ -183,8 +206,21 @@ int schema_check(struct settings *settings, struct value *tree, const struct key
                  struct error *error)
 {
     bool own_file = value_from_command_line(tree) || ends_with(tree->source->name, "stile.toml");
-    struct checker checker = {settings, tree->source, file, own_file, error};
+    bool warned = false;
+    struct checker checker = {settings, tree->source, file, own_file, &warned, error};
     return check_table(&checker, tree, file, 0);
+}
+
+int schema_check_winners(const struct value *root, struct error *error)
+{
+    VALUE_EACH (value, root) {
+        const struct key *key = key_member(&config_file, value->key);
+        if (is_checked_if_it_wins(key, value) &&
+            (value->type == VALUE_STRING ? check_string(value, key, error)
+                                         : refuse_type(value, key, error)) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 static int check_required(const struct value *table, const struct key *key, struct error *error)

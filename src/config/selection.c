@@ -1,8 +1,10 @@
 #include "config/selection.h"
 
+#include "base/path.h"
 #include "base/words.h"
 #include "config/merge.h"
 #include "config/requirements.h"
+#include "policy/names.h"
 
 #include <string.h>
 
@@ -22,11 +24,40 @@ static struct selection of_mode(enum sandbox_mode mode, const struct value *caus
                               .base = mode};
 }
 
+/* As a writable root, the working folder would open the protected folder that it lies in. */
+static bool is_in_protected_name(const struct settings *settings)
+{
+    const char *top = settings->project.work_tree;
+    const char *rest = settings->cwd.real + (top ? path_name(top) - top : 0);
+    for (char name[NAME_MAX + 1]; path_next(&rest, name);)
+        for (const char *const *protected_name = protected_names; *protected_name; protected_name++)
+            if (names_alike(name, *protected_name))
+                return true;
+    return false;
+}
+
+/* Why the working folder is not to be written unless somebody asks for that, or NULL. */
+static const char *find_hazard(const struct settings *settings)
+{
+    if (is_in_protected_name(settings))
+        return "the default in a protected folder";
+    return places_holds_home(&settings->places, settings->cwd.real)
+               ? "the default at or above the home folder"
+               : NULL;
+}
+
+static struct selection of_hazard(const char *hazard, const char *otherwise)
+{
+    struct selection selection = of_mode(hazard ? MODE_READ_ONLY : MODE_WORKSPACE_WRITE, NULL);
+    selection.default_reason = hazard ? hazard : otherwise;
+    return selection;
+}
+
 static struct selection of_default(const struct settings *settings)
 {
-    bool in_project =
-        settings->project.in_work_tree && !places_holds_home(&settings->places, settings->cwd.real);
-    return of_mode(in_project ? MODE_WORKSPACE_WRITE : MODE_READ_ONLY, NULL);
+    return of_hazard(settings->project.work_tree ? find_hazard(settings)
+                                                 : "the default outside a git work tree",
+                     "the default in a git work tree");
 }
 
 static struct selection of_setting(const struct value *setting)
@@ -99,6 +130,25 @@ static bool is_allowed(const struct value *allowed, const struct selection *sele
                                                                 : selection->name));
 }
 
+/* Beside a list of profiles, the key sandbox_mode counts only where it can't widen. */
+static bool is_overruled_mode(const struct selection *selection, const struct value *fallback)
+{
+    return fallback && selection->is_mode && selection->base != MODE_READ_ONLY &&
+           selection->cause && selection->cause->source->kind != SOURCE_FLAG;
+}
+
+static struct selection of_fallback(const struct settings *settings, const struct value *allowed,
+                                    const struct value *fallback)
+{
+    /* Without one, both built-in profiles that this can give are allowed. */
+    if (!fallback)
+        return of_hazard(find_hazard(settings), "the default of the requirements");
+    if (of_setting(fallback).base != MODE_FULL_ACCESS)
+        return of_setting(fallback);
+    struct selection usual = of_default(settings);
+    return is_allowed(allowed, &usual) ? usual : of_mode(MODE_READ_ONLY, allowed);
+}
+
 static int limit_to_allowed(struct settings *settings, struct selection *selection,
                             struct error *error)
 {
@@ -107,25 +157,23 @@ static int limit_to_allowed(struct settings *settings, struct selection *selecti
     if (!allowed)
         return 0;
     struct selection wanted = *selection;
-    if (!is_allowed(allowed, selection) || (fallback && !selection->cause)) {
-        /* Without a fallback, both default modes are allowed. */
-        bool usable = fallback && of_setting(fallback).base != MODE_FULL_ACCESS;
-        *selection = usable ? of_setting(fallback) : of_default(settings);
-        if (!is_allowed(allowed, selection))
-            *selection = of_mode(MODE_READ_ONLY, NULL);
-    }
-    bool replaced = selection->name != wanted.name;
+    bool replaced =
+        !wanted.cause || !is_allowed(allowed, &wanted) || is_overruled_mode(&wanted, fallback);
+    if (replaced)
+        *selection = of_fallback(settings, allowed, fallback);
     /* The list names profiles, and a profile leaves the modes' table no say. */
     if (selection->is_mode)
         selection->name = built_in_names[selection->base];
     selection->is_mode = false;
     if (!replaced)
         return 0;
-    if (wanted.cause &&
+    bool same = wanted.has_base && selection->has_base && wanted.base == selection->base;
+    if (wanted.cause && !same &&
         settings_notice(settings, wanted.cause, error, "%s is not allowed by %s; using %s",
                         wanted.name, value_origin(settings->arena, allowed), selection->name) < 0)
         return -1;
-    selection->cause = selection->cause ? selection->cause : allowed;
+    if (!selection->cause)
+        selection->cause = allowed;
     return requirements_impose(settings, (const char *[]){"default_permissions", NULL},
                                requirements_string(selection->cause, selection->name), error);
 }

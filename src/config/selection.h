@@ -5,9 +5,10 @@
 #include "config/settings.h"
 
 struct selection {
-    const char *name;          /* of the mode or the profile */
-    const struct value *cause; /* the setting that chose it; NULL for the default */
-    bool is_mode;              /* then [sandbox_workspace_write] applies */
+    const char *name;           /* of the mode or the profile */
+    const struct value *cause;  /* the setting that chose it; NULL for the default */
+    const char *default_reason; /* then why that is what it is */
+    bool is_mode;               /* then [sandbox_workspace_write] applies */
     /* The built-in that it is or extends. A profile that extends none starts with nothing. */
     bool has_base;
     enum sandbox_mode base;

@@ -90,8 +90,20 @@ static int list_layer(struct arena *arena, const char *folder, struct stamp *sta
     return 0;
 }
 
+/* Takes one name in a folder of the project. */
+static int list_entry(const struct settings *settings, const char *folder, const char *name,
+                      struct stamp *stamp, struct error *error)
+{
+    if (strcmp(name, PROJECT_FOLDER) == 0 && list_layer(settings->arena, folder, stamp, error) < 0)
+        return -1;
+    bool listed = stamp->roots.count && stamp->roots.items[stamp->roots.count - 1] == folder;
+    if (listed || !project_is_marker(settings, name) || !project_is_root(settings, folder))
+        return 0;
+    return VECTOR_PUSH(settings->arena, &stamp->roots, folder) ? 0 : error_no_memory(error);
+}
+
 /* Without a marker at the root, a run in a folder below it has a root of its own. */
-static int list_layers(const struct settings *settings, struct stamp *stamp, struct error *error)
+static int survey_project(const struct settings *settings, struct stamp *stamp, struct error *error)
 {
     struct arena *arena = settings->arena;
     string_list pending = {0};
@@ -102,8 +114,7 @@ static int list_layers(const struct settings *settings, struct stamp *stamp, str
         AUTO_LISTING struct listing listing;
         listing_open(&listing, AT_FDCWD, folder);
         for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
-            if (strcmp(entry->d_name, PROJECT_FOLDER) == 0 &&
-                list_layer(arena, folder, stamp, error) < 0)
+            if (list_entry(settings, folder, entry->d_name, stamp, error) < 0)
                 return -1;
             char path[PATH_MAX];
             if (!settings->project.marked || entry->d_type != DT_DIR ||
@@ -129,7 +140,7 @@ static int make_stamp(struct settings *settings, enum stamp_kind kind, struct er
     if (stamp_check_writable(settings->places.state, project->root) < 0)
         return refuse_to_stamp(error);
     project->stamp = (struct stamp){.kind = kind, .time_ns = stamp_now()};
-    if (list_layers(settings, &project->stamp, error) < 0)
+    if (survey_project(settings, &project->stamp, error) < 0)
         return -1;
     return stamp_write(settings->places.state, project->root, &project->stamp) < 0
                ? refuse_to_stamp(error)

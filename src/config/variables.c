@@ -39,39 +39,41 @@ static const struct value *find_pattern(const struct value *policy, const char *
     return NULL;
 }
 
-/* These two return the setting that takes the variable away, or NULL. */
+/* The setting that leaves the variable out, or NULL. */
 static const struct value *not_included(const struct value *policy, const char *name)
 {
     const struct value *any = NULL;
     return find_pattern(policy, "include_only", "include", name, &any) ? NULL : any;
 }
 
-static const struct value *not_inherited(const struct value *policy, const char *name)
+/* What Codex removes with ignore_default_excludes = false, beside what stile hides anyway. */
+static bool is_default_exclude(const char *name)
 {
-    const struct value *any = NULL;
-    const struct value *excluded = find_pattern(policy, "exclude", "exclude", name, &any);
-    if (excluded)
-        return excluded;
-    const struct value *inherit = value_get(policy, "inherit");
-    if (value_is(inherit, "none") ||
-        (value_is(inherit, "core") && !words_contain(CORE_NAMES, name)))
-        return inherit;
-    const struct value *ignore = value_get(policy, "ignore_default_excludes");
-    if (ignore && !ignore->boolean &&
-        (environment_is_secret(name) || strcasestr(name, "KEY") || strcasestr(name, "TOKEN") ||
-         strcasestr(name, "SECRET")))
-        return ignore;
-    return not_included(policy, name);
+    return environment_is_secret(name) || strcasestr(name, "KEY") || strcasestr(name, "TOKEN") ||
+           strcasestr(name, "SECRET");
 }
 
 static bool passes(const struct settings *settings, const struct value *policy, bool unconfined,
                    const char *name)
 {
-    const struct value *objection = policy ? not_inherited(policy, name) : NULL;
-    if (objection)
-        return objection->source->kind != SOURCE_MANAGED && is_allowed(settings, name);
-    return unconfined || value_is_true(value_get(policy, "ignore_default_excludes")) ||
-           !environment_is_secret(name) || is_allowed(settings, name);
+    const struct value *any = NULL;
+    const struct value *inherit = value_get(policy, "inherit");
+    const struct value *ignore = value_get(policy, "ignore_default_excludes");
+    bool inherited = !value_is(inherit, "none") &&
+                     (!value_is(inherit, "core") || words_contain(CORE_NAMES, name));
+    const struct value *objections[] = {
+        inherited ? NULL : inherit,
+        ignore && !ignore->boolean && is_default_exclude(name) ? ignore : NULL,
+        find_pattern(policy, "exclude", "exclude", name, &any),
+        not_included(policy, name),
+    };
+    bool removed = !unconfined && !value_is_true(ignore) && environment_is_secret(name);
+    ARRAY_EACH (objection, objections) {
+        if (*objection && (*objection)->source->kind == SOURCE_MANAGED)
+            return false;
+        removed |= *objection != NULL;
+    }
+    return !removed || is_allowed(settings, name);
 }
 
 static bool append(struct arena *arena, variable_list *variables, const char *name,
@@ -117,11 +119,15 @@ static bool apply_policy(const struct settings *settings, bool unconfined, varia
 /* Programs need somewhere for their temporary files, even where the host's is closed to them. */
 static bool needs_scratch(const struct settings *settings, const struct policy *policy)
 {
-    const char *folder = settings->places.tmpdir ? settings->places.tmpdir : "/tmp";
+    const char *tmpdir = settings->places.tmpdir;
+    if (value_at(settings->root, "shell_environment_policy.set.TMPDIR"))
+        return false;
+    if (tmpdir && !settings->tmpdir_is_fit)
+        return true;
     VECTOR_EACH (entry, &policy->entries)
-        if (entry->kind == RULE_WRITE && path_within(folder, entry->path))
+        if (entry->kind == RULE_WRITE && path_within(tmpdir ? tmpdir : "/tmp", entry->path))
             return false;
-    return !value_at(settings->root, "shell_environment_policy.set.TMPDIR");
+    return true;
 }
 
 static bool describe_sandbox(const struct settings *settings, const struct boundary *boundary,

@@ -5,8 +5,9 @@
 
 /* Where things are on this host. Each is an absolute path, or NULL if there is none. */
 struct places {
-    const char *home;         /* $HOME */
-    const char *account_home; /* the account's own, where $HOME names another folder */
+    const char *home; /* $HOME, else the account's */
+    /* The account's own and that of sudo's caller, where they are other folders. */
+    const char *other_homes[2];
     const char *stile_home;   /* $STILE_HOME, else $CODEX_HOME, else ~/.codex */
     const char *system;       /* the administrator's configuration */
     const char *state;        /* $XDG_STATE_HOME/stile */

@@ -87,9 +87,11 @@ int hide_secrets(struct resolver *resolver)
         const char *moved =
             secret->variable ? environment_get(places->environment, secret->variable) : NULL;
         if (hide(resolver, secret, places->home, secret->path) < 0 ||
-            hide(resolver, secret, places->account_home, secret->path) < 0 ||
             hide(resolver, secret, moved, secret->moved_path) < 0)
             return -1;
+        ARRAY_EACH (home, places->other_homes)
+            if (hide(resolver, secret, *home, secret->path) < 0)
+                return -1;
     }
     return 0;
 }

@@ -42,7 +42,10 @@ int stamp_read(struct arena *arena, const char *state, const char *root, struct 
         char *space = NULL;
         struct stamped_file file = {.inode = strtoull(next, &space, 10)};
         file.path = space + (*space == ' ');
-        if (field++ >= 2 && !VECTOR_PUSH(arena, &stamp->files, file))
+        if (field++ < 2)
+            continue;
+        if (*next == '/' ? !VECTOR_PUSH(arena, &stamp->roots, next)
+                         : !VECTOR_PUSH(arena, &stamp->files, file))
             return error_no_memory(error);
     }
     return 0;
@@ -100,6 +103,8 @@ int stamp_write(const char *state, const char *root, const struct stamp *stamp)
                   root, 0);
     VECTOR_EACH (file, &stamp->files)
         (void)fprintf(stream, "%llu %s%c", file->inode, file->path, 0);
+    VECTOR_EACH (marked, &stamp->roots)
+        (void)fprintf(stream, "%s%c", *marked, 0);
     bool complete = !ferror(stream);
     int result = fclose(stream) == 0 && complete ? replace_file(record, text, length, trusted) : -1;
     free(text);

@@ -1,7 +1,8 @@
 /* A project's trust stamp: the moment from which a change to its configuration may be the work of
  * a sandboxed command, and the files that this configuration had then.
  *
- * The record holds "KIND NANOSECONDS", the root and an "INODE PATH" for each file, NUL-ended. */
+ * The record holds "KIND NANOSECONDS", the root, an "INODE PATH" for each file and a "PATH" for
+ * each marked root, NUL-ended. */
 #pragma once
 
 #include "base/arena.h"
@@ -24,6 +25,7 @@ struct stamp {
     enum stamp_kind kind;
     long long time_ns;
     VECTOR(struct stamped_file) files;
+    string_list roots; /* the marked ones: first the project's own, then those inside it */
 };
 
 /* A missing stamp is STAMP_NONE. `state` may be NULL. */

@@ -25,8 +25,18 @@ def project_file(folder, text, name="config.toml"):
 
 
 def system_file(box, name, text):
+    file_in_etc(box, f"codex/{name}", text)
+
+
+def accounts(box, **users):
+    """Replaces /etc/passwd. Each user is an id and a home."""
+    lines = (f"{name}:x:{id}:{id}::{home}:/bin/sh\n" for name, (id, home) in users.items())
+    file_in_etc(box, "passwd", "".join(lines))
+
+
+def file_in_etc(box, name, text):
     etc = box.root / "etc"
-    put(etc / "codex" / name, text)
+    put(etc / name, text)
     script = WITH_OWN_ETC.format(etc=shlex.quote(str(etc)), stile=shlex.quote(str(STILE)))
     box.stile = put(box.root / "stile-with-own-etc", script)
     box.stile.chmod(0o755)

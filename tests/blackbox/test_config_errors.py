@@ -15,6 +15,7 @@ MISTAKES = [
     ("model = 'a' é", [":1:13:", "not valid TOML"]),
     ("model = 'a'\nmodel = 'b'", ["config.toml:2:", "model"]),
     ('\n  sandbox_mode = "readonly"', [":2:3: sandbox_mode", "workspace-write", "mean read-only?"]),
+    ("model = 123", ["model: must be a string"]),
     ("web_search = true", ["web_search: must be a string", "cached"]),
     ('sandbox_workspace_write.network_access = "false"', ["true or false", "without quotes"]),
     ('sandbox_workspace_write.writable_roots = "/a"', ["a list of strings"]),
@@ -62,9 +63,20 @@ def test_other_subcommands_exit_1(box):
         assert result.returncode == 1 and "config.toml:1:1" in result.stdout + result.stderr
 
 
-def test_bad_value_counts_even_under_a_higher_layer(box):
-    user_file(box, 'sandbox_mode = "full"')
-    assert_refused(box.run(["echo"], "-s", "read-only"), "sandbox_mode")
+@pytest.mark.parametrize("value", ['"full"', "7", "[]"])
+def test_bad_word_counts_unless_a_higher_layer_replaces_it(box, value):
+    user_file(box, f"sandbox_mode = {value}")
+    assert_refused(box.run(["echo"]), ":1:1: sandbox_mode")
+    assert_refused(box.run(["echo"], "-P", ":workspace"), ":1:1: sandbox_mode")
+    assert notices(box, "-s", "read-only") == ""
+    assert_refused(box.run(["echo"], "-s", "read-only", "--strict-config"), ":1:1: sandbox_mode")
+
+
+def test_stray_key_stops_no_run_unless_it_misspells_a_limit(box):
+    user_file(box, SERVER + 'tool_timeout_ms = 1\nmodel = "m"\n')
+    assert notices(box) == "" and len(explain(box)["unknown_keys"]) == 2
+    user_file(box, '[projects."/a"]\nsandbox_mode = "read-only"\n')
+    assert "top of the file" in notices(box)
 
 
 @pytest.mark.parametrize(

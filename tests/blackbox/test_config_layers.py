@@ -161,3 +161,10 @@ def test_filters_of_a_higher_layer_replace_the_lists(box):
     assert variables(box, env=given).keys() & given.keys() == {"BAR"}
     flag = 'shell_environment_policy.filters.BAR="exclude"'
     assert variables(box, "-c", flag, env=given).keys() & given.keys() == {"FOO"}
+
+
+def test_allow_env_does_not_pass_what_the_managed_file_removes(box):
+    user_file(box, 'shell_environment_policy.exclude = ["SIBLING"]')
+    assert "SIBLING" in variables(box, "--allow-env", "SIBLING")
+    system_file(box, "managed_config.toml", 'shell_environment_policy.inherit = "core"')
+    assert "SIBLING" not in variables(box, "--allow-env", "SIBLING")

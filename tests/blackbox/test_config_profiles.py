@@ -94,6 +94,8 @@ def test_temporary_folders_have_tokens(box):
         (profile('":home" = "deny"'), [":home", ":workspace_roots"]),
         (profile('":workspace_root" = { a = "deny" }'), ["did you mean :workspace_roots?"]),
         (profile('":workspace_roots" = { "a/../.." = "write" }'), ["must lie below"]),
+        (profile('":workspace_roots" = { "./a" = "deny" }'), ["must lie below"]),
+        (profile('":tmpdir" = { a = "deny" }'), [":tmpdir", "no table"]),
         (profile('"/a" = "denied"'), ["deny"]),
         (profile("", ":danger-full-access"), [":danger-full-access"]),
         (profile("", ":workspce"), ["did you mean :workspace?"]),

@@ -12,7 +12,7 @@ SECRET = "hunter2"
 
 
 def test_explain_gives_origins_what_was_overridden_and_what_was_skipped(box):
-    user = user_file(box, '# note\nsandbox_mode = "read-only"\nmodel = "m"\n')
+    user = user_file(box, '# note\nsandbox_mode = "read-only"\npersonality = "m"\n')
     skipped = project_file(box.work, "")
     document = explain(box, WRITE)
     values = {entry["key"]: entry for entry in document["values"]}
@@ -23,7 +23,7 @@ def test_explain_gives_origins_what_was_overridden_and_what_was_skipped(box):
         "used": True,
         "overrides": [{"value": "read-only", "origin": f"{user}:2"}],
     }
-    assert not values["model"]["used"] and values["web_search"]["origin"] == "default"
+    assert not values["personality"]["used"] and values["web_search"]["origin"] == "default"
     (layer,) = (layer for layer in document["layers"] if layer["status"] == "skipped")
     assert layer["source"] == str(skipped) and "not trusted" in layer["reason"]
     rules = {(rule["access"], rule["path"]) for rule in document["boundary"]["rules"]}
@@ -45,6 +45,9 @@ def test_reports_mask_secrets(box):
     text = f"""
         otel.exporter.headers.x = "{SECRET}"
         shell_environment_policy.set = {{ A_TOKEN = "{SECRET}", PLAIN = "visible" }}
+        notify = ["A=1 DB_PASS={SECRET} run", "--token {SECRET}", "--json={{'apiKey':'{SECRET}'}}"]
+        instructions = "use ghp_{SECRET}{SECRET}{SECRET}"
+        chatgpt_base_url = "https://other.test/s/{SECRET}{SECRET}{SECRET}/mcp"
         model_providers.p = {{ name = "p", experimental_bearer_token = "{SECRET}" }}
         [mcp_servers.a]
         command = "x"

@@ -1,13 +1,16 @@
 """The administrator's requirements bind every layer and flag."""
 
+import os
 import socket
 
 import pytest
 
-from configuration import can_read, effective, notices, profile, system_file, user_file
+from configuration import accounts, can_read, effective, explain, notices, profile
+from configuration import system_file, user_file
 from harness import NETWORK, READ_ONLY, WRITE, assert_refused, put
 
 NO_FULL_ACCESS = 'allowed_sandbox_modes = ["read-only", "workspace-write"]\n'
+BOTH_PROFILES = 'allowed_permission_profiles = { ":workspace" = true, ":read-only" = true }'
 GRANULAR = "{ granular = { rules = true, sandbox_approval = false, mcp_elicitations = true } }"
 
 
@@ -77,19 +80,44 @@ def test_only_listed_profiles_can_be_used(box):
 def test_list_of_profiles_leaves_the_table_of_the_mode_no_say(box):
     roots = ("-c", f'sandbox_workspace_write.writable_roots=["{box.sibling}"]')
     assert box.can_write(box.sibling / "file", *roots)
-    require(box, 'allowed_permission_profiles = { ":workspace" = true, ":read-only" = true }')
+    require(box, BOTH_PROFILES)
     assert box.can_write(box.work / "file") and not box.can_write(box.sibling / "file", *roots)
 
 
 def test_nothing_reopens_a_required_denial(box):
     key, deep = put(box.sibling / "secret/sub/key"), put(box.work / "a/b/c.pem")
-    user_file(box, profile(f'glob_scan_max_depth = 1\n"{key.parent}" = "read"'))
+    user_file(box, profile(f'glob_scan_max_depth = 1\n"{box.sibling}" = "read"'))
     assert can_read(box, key) and can_read(box, deep)
     require(box, f'permissions.filesystem.deny_read = ["{box.sibling}/secret", "**/*.pem"]')
-    assert "stays denied" in notices(box)
+    assert "stays denied" in notices(box, "--allow-read", key)
     for flags in ([], ["--yolo"], ["--allow-read", key], [WRITE, "--add-dir", key.parent]):
         assert not can_read(box, key, *flags) and not can_read(box, deep, *flags)
     assert can_read(box, box.sibling / "file")
+    user_file(box, profile(f'"{key.parent}" = "read"'))
+    assert_refused(box.run(["echo", "ran"]), "config.toml:6", "reopen", "requirements.toml:1")
+
+
+def test_required_denial_holds_in_the_accounts_home_whatever_home_says(box):
+    notes = put(box.sibling / "notes")
+    accounts(box, me=(os.getuid(), box.sibling))
+    assert can_read(box, notes)
+    require(box, 'permissions.filesystem.deny_read = ["~/notes"]')
+    assert not can_read(box, notes) and can_read(box, box.sibling / "file")
+
+
+def test_list_of_profiles_overrules_a_mode_that_is_only_a_key(box):
+    require(box, f'default_permissions = ":read-only"\n{BOTH_PROFILES}')
+    user_file(box, 'sandbox_mode = "workspace-write"')
+    assert not box.can_write(box.work / "file") and "using :read-only" in notices(box)
+    assert box.can_write(box.work / "file", WRITE)
+
+
+def test_list_of_profiles_without_a_default_falls_back_to_the_workspace(box):
+    assert not box.can_write(box.sibling / "file", cwd=box.sibling)
+    require(box, BOTH_PROFILES)
+    for flags in ([], ["-P", ":danger-full-access", "--include-managed-config"]):
+        assert box.can_write(box.sibling / "file", *flags, cwd=box.sibling)
+        assert not box.can_write(box.home / "file", *flags, cwd=box.home)
 
 
 @pytest.mark.parametrize(
@@ -157,6 +185,7 @@ def test_server_must_match_its_identity(box, identity, enabled):
     require(box, f"[mcp_servers.a.identity]\n{identity}")
     assert effective(box, "mcp_servers.a.enabled") == enabled
     assert effective(box, "mcp_servers.unlisted.enabled") is False
+    assert "not listed" in explain(box)["disabled_servers"][-1] and notices(box) == ""
 
 
 def test_required_filter_refuses_an_open_network(box):
@@ -193,7 +222,8 @@ def test_mistake_stops_even_an_unconfined_run(box, text, word):
 
 
 def test_file_that_constrains_nothing_gets_a_warning(box):
-    require(box, 'owner = "security"\n[hooks]\n')
+    require(box, 'owner = "security"\nversion = 1\n[hooks]\n')
+    assert "version" not in notices(box) and "version" in explain(box)["unknown_keys"][0]
     assert "constrains nothing" in notices(box) and "owner: unknown key" in notices(box)
     require(box, "[mcp_servers]\n")
     assert notices(box) == ""

@@ -34,12 +34,12 @@ def test_broken_file_matters_only_if_trusted(box):
 
 def test_trust_covers_neither_a_repository_below_nor_another_spelling(box):
     project_file(box.work, LAYER)
+    box.host("git init -q inner")
     (box.root / "link").symlink_to(box.work)
     user_file(box, trusting(box.root) + trusting(f"{box.work}/") + trusting(box.root / "link"))
-    assert not applies(box)
+    assert not applies(box, READ_ONLY)
     user_file(box, trusting(box.work))
     assert applies(box, cwd=box.root / "link")
-    box.host("git init -q inner")
     project_file(box.work / "inner", LAYER)
     assert not applies(box, cwd=box.work / "inner")
 
@@ -133,6 +133,7 @@ def test_planted_layer_stops_the_next_run_until_it_is_accepted(box, trusted):
         "rm -r src/.codex",
         "mv src old; mv wide src",
         "mv src/.codex old; ln -s ../wide/.codex src/.codex",
+        "mv src/.codex old; ln -s ~/.codex src/.codex",
     ],
 )
 def test_run_cannot_lift_the_limits_of_a_nested_layer(box, change):
@@ -143,6 +144,66 @@ def test_run_cannot_lift_the_limits_of_a_nested_layer(box, change):
     assert not box.can_write(nested / "code", cwd=nested)
     output(box.sh(change))
     assert_refused(box.run(["echo", "ran"], cwd=nested), "src/.codex/config.toml")
+
+
+PLANT_GIT = "mkdir src/.git; touch src/.git/HEAD"
+
+
+@pytest.mark.parametrize("layer", [".", "src"])
+@pytest.mark.parametrize("plant", [PLANT_GIT, "echo gitdir: x > src/.git"])
+def test_planted_repository_does_not_take_a_folder_out_of_its_project(box, layer, plant):
+    nested = box.work / "src"
+    project_file(box.work / layer, LAYER)
+    user_file(box, trusting(box.work))
+    assert applies(box, READ_ONLY, cwd=nested)
+    output(box.sh(plant))
+    assert_refused(box.run(["echo", "ran"], cwd=nested), nested, f"stile trust {box.work}")
+    assert f"{nested} as a project" in output(box.cli("trust"))
+    assert not applies(box, READ_ONLY, cwd=nested)
+
+
+def test_repository_planted_before_the_project_was_trusted_counts_as_planted(box):
+    nested = box.work / "src"
+    project_file(box.work, LAYER)
+    output(box.sh(PLANT_GIT))
+    user_file(box, trusting(box.work))
+    for _ in range(2):
+        assert_refused(box.run(["echo", "ran"], cwd=nested), nested)
+        assert applies(box)
+    output(box.cli("trust", nested))
+    assert not applies(box, cwd=nested)
+
+
+def test_removing_the_marker_does_not_take_a_folder_out_of_its_project(box):
+    put(box.work / "Marker")
+    project_file(box.work, LAYER)
+    user_file(box, 'project_root_markers = ["Marker"]\n' + trusting(box.work))
+    assert applies(box, cwd=box.work / "src")
+    output(box.sh("rm Marker"))
+    assert_refused(box.run(["echo", "ran"], cwd=box.work / "src"), f"stile trust {box.work}")
+
+
+def test_repository_that_was_there_first_or_escapes_nothing_is_its_own_project(box):
+    box.host("git init -q first")
+    user_file(box, trusting(box.work))
+    output(box.sh(PLANT_GIT))
+    assert notices(box, cwd=box.work / "src") == ""
+    project_file(box.work, LAYER)
+    assert applies(box) and not applies(box, cwd=box.work / "first")
+
+
+def test_project_applies_inside_its_git_folder(box):
+    project_file(box.work, LAYER)
+    user_file(box, trusting(box.work))
+    assert applies(box, cwd=box.work / ".git/hooks")
+
+
+def test_checkout_lends_its_trust_to_a_root_inside_it(box):
+    project_file(box.work / "src", LAYER)
+    options = {"cwd": box.work / "src"}
+    assert not applies(box, READ_ONLY, "-c", "project_root_markers=[]", **options)
+    user_file(box, trusting(box.work))
+    assert applies(box, READ_ONLY, "-c", "project_root_markers=[]", **options)
 
 
 def test_run_above_a_project_cannot_plant_its_root_layer(box):

@@ -36,6 +36,11 @@ def test_add_dir_repeats_and_takes_relative_paths(box):
     assert not other.exists() and not (box.sibling / "file").exists()
 
 
+def test_missing_writable_root_is_skipped_with_a_notice(box):
+    result = box.sh("echo ran", "-c", 'sandbox_workspace_write.writable_roots=["../absent"]')
+    assert output(result) == "ran\n" and "skipped" in result.stderr
+
+
 def test_writable_roots_expand_a_tilde(box):
     target = put(box.home / "data/file")
     assert not box.can_write(target)

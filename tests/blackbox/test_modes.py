@@ -1,8 +1,11 @@
 """What each mode may write, and which mode applies when none is given."""
 
+import os
+
 import pytest
 
-from harness import OK, READ_ONLY, REFUSED, WRITE, output, put
+from configuration import accounts, can_read, variables
+from harness import OK, READ_ONLY, REFUSED, WRITE, assert_refused, output, put
 
 FULL_ACCESS = "--sandbox=danger-full-access"
 
@@ -68,9 +71,17 @@ def test_default_at_or_above_home_is_read_only_even_in_a_work_tree(box, place):
     assert box.can_write(folder / "new", WRITE, cwd=folder)
 
 
-def test_default_inside_dot_git_is_read_only(box):
-    assert not box.can_write(box.work / ".git/config", cwd=box.work / ".git")
-    assert box.can_write(box.work / ".git/config", WRITE, cwd=box.work / ".git")
+@pytest.mark.parametrize("name", [".git", ".codex", ".agents/skills", ".aws", "src/.codex"])
+def test_default_inside_a_protected_name_is_read_only(box, name):
+    file = put(box.work / name / "note")
+    assert not box.can_write(file, cwd=file.parent)
+    assert box.can_write(file, WRITE, cwd=file.parent)
+
+
+def test_default_in_a_work_tree_of_its_own_below_a_protected_name_is_workspace_write(box):
+    folder = box.home / ".codex/worktrees/one"
+    box.host(f"git worktree add -q {folder}")
+    assert box.can_write(folder / "file", cwd=folder)
 
 
 def test_read_only_has_private_scratch(box, landlock_abi):
@@ -95,8 +106,15 @@ def test_tmpdir_is_writable_unless_excluded(box):
     assert writable(box, "-c", excluded, env=env) == {"work", "tmp"}
 
 
-def test_missing_tmpdir_does_not_stop_the_run(box):
-    assert box.can_write(box.work / "new", env={"TMPDIR": box.root / "absent"})
+@pytest.mark.parametrize(
+    "name", ["/", "/dev/shm/", "{root}", "{home}", "{root}/link", "{tmp}/absent", "{work}/file"]
+)
+def test_unfit_tmpdir_is_replaced_by_the_scratch_folder(box, name):
+    (box.root / "link").symlink_to(box.home)
+    env = {"TMPDIR": name.format(**vars(box))}
+    assert writable(box, env=env) == {"work", "tmp"}
+    assert variables(box, env=env)["TMPDIR"] == "/dev/shm"
+    assert variables(box, env={"TMPDIR": box.sibling})["TMPDIR"] == str(box.sibling)
 
 
 def test_slash_tmp_can_be_excluded(box):
@@ -113,6 +131,13 @@ def test_added_folder_does_not_widen_read_only(box):
     box.sh("echo x > $SIBLING/new", READ_ONLY, "--add-dir", box.sibling)
     assert not (box.sibling / "new").exists()
     assert box.can_write(box.sibling / "new", WRITE, "--add-dir", box.sibling)
+
+
+@pytest.mark.parametrize("name", ["absent", "file"])
+def test_added_folder_must_be_one_in_every_mode(box, name):
+    results = [box.run(["echo"], mode, "--add-dir", box.work / name) for mode in (READ_ONLY, WRITE)]
+    assert_refused(results[0], name)
+    assert results[0].stderr == results[1].stderr
 
 
 def test_root_does_not_cover_a_neighbour_that_shares_its_prefix(box):
@@ -141,3 +166,23 @@ def test_runs_without_a_home_folder(box, home):
     # The state folder would otherwise be that of the real account.
     env = {"HOME": home, "XDG_STATE_HOME": box.root / "state"}
     assert writable(box, env=env) == {"work", "tmp"}
+
+
+def test_confined_run_needs_to_know_of_a_home_folder(box):
+    accounts(box, other=(os.getuid() + 1, box.sibling))
+    env = {"HOME": None}
+    assert_refused(box.run(["echo", "ran"], env=env), "set HOME")
+    assert "set HOME" in box.cli("doctor", env=env).stdout
+    assert output(box.run(["echo", "ran"])) == "ran\n"
+    assert output(box.run(["echo", "ran"], "--yolo", env=env)) == "ran\n"
+    accounts(box, me=(os.getuid(), box.home))
+    assert not can_read(box, put(box.home / ".ssh/key"), env=env)
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_secrets_of_the_caller_of_sudo_are_hidden(box, listed):
+    key = put(box.sibling / ".ssh/key")
+    accounts(box, me=(os.getuid(), box.home), caller=(os.getuid() + 1, box.sibling))
+    env = {"SUDO_USER": "caller"} if listed else {"SUDO_USER": "far", "SUDO_HOME": box.sibling}
+    assert can_read(box, key) and not can_read(box, key, env=env)
+    assert can_read(box, key, "--allow-read", key, env=env)
