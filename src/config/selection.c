@@ -6,6 +6,7 @@
 #include "config/requirements.h"
 #include "policy/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define BUILT_IN_PROFILES ":read-only :workspace :danger-full-access"
@@ -36,10 +37,19 @@ static bool is_in_protected_name(const struct settings *settings)
     return false;
 }
 
+/* It can have any name, as when it is linked into a repository of dotfiles. */
+static bool is_in_stile_home(const struct settings *settings)
+{
+    const char *top = settings->project.work_tree;
+    char real[PATH_MAX];
+    return top && settings->places.stile_home && realpath(settings->places.stile_home, real) &&
+           path_within(real, top) && path_within(settings->cwd.real, real);
+}
+
 /* Why the working folder is not to be written unless somebody asks for that, or NULL. */
 static const char *find_hazard(const struct settings *settings)
 {
-    if (is_in_protected_name(settings))
+    if (is_in_protected_name(settings) || is_in_stile_home(settings))
         return "the default in a protected folder";
     return places_holds_home(&settings->places, settings->cwd.real)
                ? "the default at or above the home folder"

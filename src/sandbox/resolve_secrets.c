@@ -24,10 +24,15 @@ static int show_entry(struct resolver *resolver, const char *folder, const char 
 }
 
 /* A variable or a symlink may lead to a folder that holds far more than a secret. */
-static bool is_narrow(const struct resolver *resolver, const char *path)
+static bool is_narrow(const struct resolver *resolver, const char *folder)
 {
-    const char *home = resolver->policy->places.home;
-    return !(home && path_within(home, path)) && !path_within("/tmp", path);
+    const struct places *places = &resolver->policy->places;
+    const char *const wide[] = {"/tmp", places->home, places->other_homes[0],
+                                places->other_homes[1]};
+    ARRAY_EACH (path, wide)
+        if (*path && path_within(*path, folder))
+            return false;
+    return true;
 }
 
 /* A key that is a symlink would be readable under its other name. */

@@ -78,6 +78,12 @@ def test_default_inside_a_protected_name_is_read_only(box, name):
     assert box.can_write(file, WRITE, cwd=file.parent)
 
 
+def test_default_inside_stiles_home_is_read_only_under_any_name(box):
+    (box.home / ".codex").symlink_to(box.work / "src")
+    assert not box.can_write(box.work / "src/code", cwd=box.work / "src")
+    assert box.can_write(box.work / "src/code", WRITE, cwd=box.work / "src")
+
+
 def test_default_in_a_work_tree_of_its_own_below_a_protected_name_is_workspace_write(box):
     folder = box.home / ".codex/worktrees/one"
     box.host(f"git worktree add -q {folder}")
