@@ -39,6 +39,7 @@ static const struct option option_table[] = {
      "use this permission profile"},
     {"--level", "LEVEL", OPTION_TEXT, FIELD(request.level),
      "full, gate or walls, in place of the strongest"},
+    {"--include-managed-config", NULL, OPTION_SWITCH, FIELD(ignored), NULL},
     {"--enable", "FEATURE", OPTION_LIST, FIELD(request.enable),
      "turn a feature on; --disable turns it off"},
     {"--disable", "FEATURE", OPTION_LIST, FIELD(request.disable), NULL},
