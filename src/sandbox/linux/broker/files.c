@@ -87,12 +87,21 @@ static bool may_reopen(const struct opening *opening, int file, const struct sta
     return fits && may_change(plan, file, &opening->place);
 }
 
+/* The kernel may refuse O_CREAT on it, which reopening would not show. */
+static bool is_strangers_in_shared_folder(const struct opening *opening, const struct stat *file)
+{
+    struct stat folder;
+    return (opening->how.flags & O_CREAT) && file->st_uid != geteuid() &&
+           fstat(opening->place.folder, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
+           (folder.st_mode & (S_IWOTH | S_IWGRP)) && folder.st_uid != file->st_uid;
+}
+
 static long open_existing(const struct opening *opening, int file)
 {
     struct reopening reopening = {file, (int)opening->how.flags, (mode_t)opening->how.mode};
     struct stat status;
     if (fstat(file, &status) < 0 || !may_reopen(opening, file, &status) ||
-        !caller_is_waiting(opening->caller))
+        is_strangers_in_shared_folder(opening, &status) || !caller_is_waiting(opening->caller))
         return ANSWER_CONTINUE;
     if (S_ISFIFO(status.st_mode) && !(reopening.flags & O_NONBLOCK))
         return reopen_later(opening->caller, reopening);
