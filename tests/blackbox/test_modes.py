@@ -122,7 +122,7 @@ def test_unfit_tmpdir_is_replaced_by_the_scratch_folder(box, name):
     (box.root / "link").symlink_to(box.home)
     env = {"TMPDIR": name.format(**vars(box))}
     assert writable(box, env=env) == {"work", "tmp"}
-    assert variables(box, env=env)["TMPDIR"] == "/dev/shm"
+    assert is_scratch(variables(box, env=env)["TMPDIR"])
     assert variables(box, env={"TMPDIR": box.sibling})["TMPDIR"] == str(box.sibling)
 
 
