@@ -30,6 +30,7 @@ renices_groups = not_at("gate", "a whole process group can't be given a priority
 evicts_plain_files = pytest.mark.skipif(
     LEVEL != "full", reason="at the other levels, not even a plain file can take a protected name"
 )
+outlasts_the_host = not_at("walls", "the run ends when the host replaces a placeholder")
 unsplit_roots = not_at("walls", "a folder that must not move is a mount, which renames can't cross")
 inert_devices = not_at("gate", "no mount keeps root from reading a device node outside /dev")
 any_letter_case = not_at("walls", "only the exact spelling of a name is protected")
@@ -42,6 +43,8 @@ REMOVAL_REFUSED = REFUSED if AT_GATE else {"EBUSY"}
 NAME_REFUSED = MOVE_REFUSED | ({"EEXIST", "EISDIR", "ENOENT", "ENOTDIR"} if AT_WALLS else set())
 # The broker reaches the command's sockets in another way where pidfd_getfd is refused.
 SOCKET_HOSTS = {"usual": []} | ({"docker": DOCKER} if AT_GATE else {})
+# Beyond PATH_MAX, the broker can't tell where the file behind a descriptor or a symlink lies.
+DEEP_VARIANTS = ("deep", "direct") if AT_GATE else ("deep",)
 
 
 def is_scratch(folder):

@@ -214,6 +214,9 @@ def next_operation():
 
 def perform():
     function, *arguments = next_operation()
+    indirect = {on_descriptor, inside.link_unnamed_file, "symlink", "symlinkat"}
+    if "direct" in variants and indirect & {function, arguments[0]}:
+        return
     result = outcome(lambda: function(*arguments))
     call = f"{function.__name__} {ascii(arguments)}"
     print(*result, re.sub(r"(..)\1{9,}", lambda run: f"<{len(run[0]) // 2} x {run[1]}>", call))

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from harness import BARE, HERE, OK, WRITE, output, snapshot
-from levels import lacks_unix_sockets, unknown_calls
+from levels import DEEP_VARIANTS, lacks_unix_sockets, unknown_calls
 
 # More seeds make a longer search: STILE_TEST_SEEDS=100
 SEEDS = range(int(os.environ.get("STILE_TEST_SEEDS", 1)))
@@ -30,7 +30,7 @@ def random_operations(box, seed, *variants):
 
 
 def assert_same_as_bare(box, seed, variant):
-    command = random_operations(box, seed, variant)
+    command = random_operations(box, seed, *(DEEP_VARIANTS if variant == "deep" else [variant]))
     shutil.copytree(box.work, box.root / "fresh")
     expected = output(box.run(command, BARE)).splitlines()
     box.work.rename(box.root / "used")

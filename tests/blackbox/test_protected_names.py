@@ -12,6 +12,7 @@ from levels import (
     any_letter_case,
     evicts_plain_files,
     no_placeholders,
+    outlasts_the_host,
     skip_if_unavailable,
 )
 
@@ -214,7 +215,9 @@ sorted(results)
     assert not (box.work / ".codex").exists()
 
 
-@pytest.mark.parametrize("existed", [False, True], ids=["created", "replaced"])
+@pytest.mark.parametrize(
+    "existed", [pytest.param(False, marks=outlasts_the_host), True], ids=["created", "replaced"]
+)
 def test_name_that_the_host_makes_during_a_run_gets_covered(box, existed):
     box.host("mkdir .codex" if existed else "true")
     inside = box.session()

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import BARE, OK, READ_ONLY, WRITE, eventually, family, output, put
+from harness import BARE, OK, READ_ONLY, WRITE, eventually, family, output
 from levels import NAME_REFUSED, only_at
 
 pytestmark = only_at("walls")
@@ -118,9 +118,9 @@ def test_empty_folder_of_the_user_is_no_placeholder(box, start):
 
 def test_placeholder_that_the_host_has_filled_stays(box, start):
     inside = start()
-    kept = put(box.sibling / ".agents/notes")
+    box.host("cd $SIBLING/.agents; chmod u+w .; touch notes; chmod u-w .")
     output(inside.finish())
-    assert litter(box) == {".agents"} and kept.read_text() == "original\n"
+    assert litter(box) == {".agents"} and (box.sibling / ".agents/notes").exists()
 
 
 def test_read_only_needs_no_placeholders(box):
