@@ -12,7 +12,7 @@ from bench.isolation import TMP, isolated
 from bench.measure import Results, measure_memory, measure_times
 from bench.report import render
 from bench.rows import MEMORY, ROWS
-from bench.sandboxes import STILE, find_sandboxes, install_peers
+from bench.sandboxes import OURS, find_sandboxes, install_peers
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 
@@ -62,7 +62,7 @@ def _benchmark(options: argparse.Namespace, scratch: Path) -> int:
     if MEMORY in options.rows:
         measure_memory(sandboxes, fixtures, results)
     print(render(results, rows, sandboxes, left_out, scratch))
-    return int(any(name == STILE for _, name in results.failures))
+    return int(any(name in OURS for _, name in results.failures))
 
 
 def main() -> int:

@@ -35,7 +35,7 @@ class Results:
 
 def _default_repeats(row: Row, sandbox: str) -> int:
     """Time goes to the figures that a target depends on."""
-    judged = {BARE, STILE, *(target.sandbox for target in row.targets)}
+    judged = {BARE, STILE}.union(*((target.subject, target.sandbox) for target in row.targets))
     return row.repeats if sandbox in judged else max(2, row.repeats // 10)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench.measure import Cell, Results
 from bench.rows import MEMORY, MEMORY_LIMIT_MB, Row, Target
-from bench.sandboxes import BARE, STILE, Sandbox
+from bench.sandboxes import BARE, GATE, OURS, Sandbox
 
 NOT_MEASURED = "not measured"
 
@@ -53,17 +53,18 @@ def _verdict(value: float | None, limit: float, form: str) -> list[str]:
 
 
 def _target_line(results: Results, row: Row, target: Target) -> list[str]:
-    ratio = _ratio(results, (row.name, STILE), (target.row or row.name, target.sandbox))
-    return [row.title, target.wording, *_verdict(ratio, target.limit, "{:.3f}")]
+    ratio = _ratio(results, (row.name, target.subject), (target.row or row.name, target.sandbox))
+    return [row.title, target.subject, target.wording, *_verdict(ratio, target.limit, "{:.3f}")]
 
 
 def _targets(results: Results, rows: Sequence[Row]) -> str:
     lines = [_target_line(results, row, target) for row in rows for target in row.targets]
-    if STILE in results.memory:
-        largest = max(size for _, size in results.memory[STILE])
+    wording = f"at most {MEMORY_LIMIT_MB} MB a process"
+    for name in (name for name in OURS if name in results.memory):
+        largest = max(size for _, size in results.memory[name])
         verdict = _verdict(largest, MEMORY_LIMIT_MB, "{:.1f} MB")
-        lines.append(["resident memory", f"at most {MEMORY_LIMIT_MB} MB a process", *verdict])
-    return _table(["Work", "Target", "stile", "Result"], lines)
+        lines.append(["resident memory", name, wording, *verdict])
+    return _table(["Work", "Sandbox", "Target", "Measured", "Result"], lines)
 
 
 def _memory(results: Results, names: Sequence[str]) -> str:
@@ -79,7 +80,9 @@ def _memory(results: Results, names: Sequence[str]) -> str:
 def _host(scratch: Path, sandboxes: dict[str, Sandbox]) -> str:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     file_system = subprocess.check_output(["df", "--output=fstype", scratch], text=True).split()[-1]
-    versions = (f"{name} {each.version}" for name, each in sandboxes.items() if name != BARE)
+    versions = (
+        f"{name} {sandboxes[name].version}" for name in sandboxes if name not in (BARE, GATE)
+    )
     return (
         f"Linux {platform.release()}, {model[1] if model else platform.machine()}, "
         f"{len(os.sched_getaffinity(0))} cores, {file_system}, "

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.fixtures import OUTPUT, Fixtures, remove_output
 from bench.process import run
-from bench.sandboxes import BARE, BUBBLEWRAP, CODEX, STILE
+from bench.sandboxes import BARE, BUBBLEWRAP, CODEX, GATE, LANDSTRIP, STILE
 
 MEMORY = "memory"
 MEMORY_LIMIT_MB = 4
@@ -15,12 +15,13 @@ MEMORY_LIMIT_MB = 4
 
 @dataclass(frozen=True)
 class Target:
-    """stile's time is at most `limit` times that of `sandbox`, in `row` or else in the same row."""
+    """`subject` takes at most `limit` times as long as `sandbox` does in `row`, or in this row."""
 
     wording: str
     limit: float
     sandbox: str = BARE
     row: str | None = None
+    subject: str = STILE
 
 
 # Puts things in place for one run, and returns its workspace and command.
@@ -64,7 +65,14 @@ def _build(fixtures: Fixtures) -> tuple[Path, list[str]]:
     return _emptied(fixtures.c_project, "make", "-s", f"-j{len(os.sched_getaffinity(0))}")
 
 
-_FILE_TARGETS = (Target("at most 1.2 of bare", 1.2),)
+_FILE_TARGETS = (
+    Target("at most 1.2 of bare", 1.2),
+    Target("at most 0.5 of landstrip", 0.5, LANDSTRIP, subject=GATE),
+)
+_BUILD_TARGETS = (
+    Target("at most 1.02 of bare", 1.02),
+    Target("at most 1.05 of bare", 1.05, subject=GATE),
+)
 
 ROWS = (
     Row(
@@ -75,6 +83,7 @@ ROWS = (
         (
             Target("at most 0.6 of bubblewrap", 0.6, BUBBLEWRAP),
             Target("at most 1/14 (0.071) of Codex", 1 / 14, CODEX),
+            Target("no slower than landstrip", 1, LANDSTRIP, subject=GATE),
         ),
     ),
     Row(
@@ -88,5 +97,5 @@ ROWS = (
     Row("rm", "`rm -r` of that tree", _remove, 15, _FILE_TARGETS),
     Row("tar-no-git", "`tar x` in a root with no `.git`", _extract_without_git, 3),
     Row("clone", "`git clone` of that tree", _clone, 3),
-    Row("build", "parallel C build", _build, 15, (Target("at most 1.02 of bare", 1.02),)),
+    Row("build", "parallel C build", _build, 15, _BUILD_TARGETS),
 )

@@ -12,7 +12,9 @@ from pathlib import Path
 from bench import BenchError
 from bench.process import run
 
-BARE, STILE, BUBBLEWRAP, CODEX = "bare", "stile", "bubblewrap", "Codex"
+BARE, BUBBLEWRAP, CODEX, LANDSTRIP = "bare", "bubblewrap", "Codex", "landstrip"
+STILE, GATE = "stile", "stile (gate)"
+OURS = (STILE, GATE)
 
 CODEX_PACKAGE = "@openai/codex"
 SRT_PACKAGE = "@anthropic-ai/sandbox-runtime"
@@ -72,8 +74,8 @@ def _settings_file(workspace: Path, network: dict[str, object]) -> str:
     return str(path)
 
 
-def _stile(program: Path) -> Sandbox:
-    prefix = [str(program), "sandbox", "-s", "workspace-write", "--"]
+def _stile(program: Path, *flags: str) -> Sandbox:
+    prefix = [str(program), "sandbox", "-s", "workspace-write", *flags, "--"]
     return Sandbox(_program_version(str(program)), lambda _: prefix)
 
 
@@ -151,9 +153,10 @@ def find_sandboxes(
     makers: dict[str, Callable[[], Sandbox]] = {
         BARE: lambda: Sandbox("", lambda _: []),
         STILE: lambda: _stile(stile),
+        GATE: lambda: _stile(stile, "--level", "gate"),
         BUBBLEWRAP: _bubblewrap,
         CODEX: lambda: _codex(peers),
-        "landstrip": lambda: _landstrip(peers),
+        LANDSTRIP: lambda: _landstrip(peers),
         "srt": lambda: _srt(peers),
     }
     usable, left_out = {}, {}
@@ -163,7 +166,7 @@ def find_sandboxes(
             _verify(sandbox, workspace, confined=name != BARE)
             usable[name] = sandbox
         except (BenchError, OSError) as error:
-            if name in (BARE, STILE):
+            if name in (BARE, *OURS):
                 raise BenchError(f"{name}: {error}") from error
             left_out[name] = str(error)
     return usable, left_out
