@@ -116,13 +116,10 @@ def test_stopped_job_can_be_killed(terminal, cat):
     terminal.expect("Terminated")
 
 
-# The feeder lingers, or its end of file could reach the command ahead of the forwarded signal.
-FEEDER = "sh -c 'trap \"sleep 1\" INT; cat'"
-
-
-@pytest.mark.parametrize("line", ["{} | cat", FEEDER + " | {}"], ids=["first", "last"])
+@pytest.mark.parametrize("line", ["{} | cat", "cat | {}"], ids=["first", "last"])
 def test_job_control_covers_a_whole_pipeline(terminal, cat, line):
-    start_cat(terminal, line.format(cat))
+    # One end may see the end of its input before the signal is passed on to it.
+    start_cat(terminal, "set -o pipefail; " + line.format(cat))
     suspend_and_resume(terminal)
     terminal.press(CTRL_C)
     assert terminal.status() == 130
