@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,6 +31,8 @@ static int run(struct arena *arena, char *const *arguments)
 
 int main(int argc, char **argv)
 {
+    /* Merging fast bins after a large configuration is freed costs more than they save. */
+    (void)mallopt(M_MXFAST, 0);
     /* One write for each message, so that the lines of parallel runs don't mix. */
     static char line[BUFSIZ];
     (void)setvbuf(stderr, line, _IOLBF, sizeof line);

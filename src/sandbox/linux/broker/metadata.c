@@ -134,6 +134,10 @@ long broker_xattr(const struct broker *broker, const struct caller *caller, stru
     if (value &&
         (value->size > sizeof bytes || caller_read(caller, value->address, bytes, value->size) < 0))
         return -1;
+    /* Whether a bad descriptor or a bad name is reported first depends on the kernel, so ask it. */
+    if (target.by_fd && !caller_has_open(caller, target.path.at))
+        return value ? fsetxattr(-1, name, bytes, value->size, value->flags)
+                     : fremovexattr(-1, name);
     /* The kernel checks the name and the flags before it looks at the path. */
     if (change_xattr("", name, bytes, value) < 0 && errno != ENOENT)
         return -1;
