@@ -93,17 +93,16 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
         broker_prepare(&supervisor->broker, plan, launch->capabilities, error) < 0 ||
         (walled && walls_finish(&sandbox->walls, error) < 0))
         return -1;
-    return command_start(launch, &(struct confinement){floor, plan->traps}, &supervisor->command,
-                         error);
+    return supervisor_start_command(supervisor, &(struct confinement){floor, plan->traps}, error);
 }
 
-static int start_unconfined(const struct launch *launch, struct command *command,
+static int start_unconfined(const struct launch *launch, struct supervisor *supervisor,
                             struct error *error)
 {
     if (enter_folder(launch->policy->cwd, error) < 0)
         return -1;
-    command_prepare(launch, command);
-    return command_start(launch, NULL, command, error);
+    command_prepare(launch, &supervisor->command);
+    return supervisor_start_command(supervisor, NULL, error);
 }
 
 void init_run(struct launch *launch, int channel, int handover)
@@ -115,7 +114,7 @@ void init_run(struct launch *launch, int channel, int handover)
     int result = launch_has_walls(launch) ? 0 : (supervisor.keeper = keeper_start(launch, &error));
     if (result >= 0)
         result = confined ? start_confined(launch, handover, &sandbox, &supervisor, &error)
-                          : start_unconfined(launch, &supervisor.command, &error);
+                          : start_unconfined(launch, &supervisor, &error);
     if (result == 0 && !supervisor.command.exec_errno) {
         channel_send(channel, MESSAGE_STARTED, 0, false);
         descriptors_close(&launch->inherited);

@@ -38,10 +38,11 @@ static void signal_group(const struct supervisor *supervisor, int signal)
         kill(supervisor->command.pid, signal);
 }
 
-static void follow_terminal(struct supervisor *supervisor)
+/* Before the group gets the terminal, so that no key is missed. */
+static void follow_terminal(struct supervisor *supervisor, pid_t group)
 {
     if (supervisor->launch->terminal.group_shared && supervisor->witness <= 0)
-        supervisor->witness = witness_start(command_group(supervisor), supervisor->channel);
+        supervisor->witness = witness_start(group, supervisor->channel);
 }
 
 static void reap(struct supervisor *supervisor)
@@ -88,9 +89,10 @@ static int take_signals(struct supervisor *supervisor, int signals, struct error
 static void obey(struct supervisor *supervisor, const struct message *message)
 {
     if (message->kind == MESSAGE_RESUME) {
-        if (message->flag &&
-            tcsetpgrp(supervisor->launch->terminal.fd, command_group(supervisor)) == 0)
-            follow_terminal(supervisor);
+        if (message->flag) {
+            follow_terminal(supervisor, command_group(supervisor));
+            (void)tcsetpgrp(supervisor->launch->terminal.fd, command_group(supervisor));
+        }
         signal_group(supervisor, SIGCONT);
     } else if (message->kind == MESSAGE_SIGNAL) {
         /* Only init can tell whether it was sent to stile or to stile's whole group. */
@@ -157,6 +159,14 @@ static int handle_events(struct supervisor *supervisor, int signals, struct erro
     return 0;
 }
 
+int supervisor_start_command(struct supervisor *supervisor, const struct confinement *confinement,
+                             struct error *error)
+{
+    if (supervisor->launch->terminal.handed_over && supervisor->command.group)
+        follow_terminal(supervisor, supervisor->command.group);
+    return command_start(supervisor->launch, confinement, &supervisor->command, error);
+}
+
 int supervise(struct supervisor *supervisor, struct error *error)
 {
     const struct launch *launch = supervisor->launch;
@@ -165,8 +175,7 @@ int supervise(struct supervisor *supervisor, struct error *error)
     AUTO_CLOSE int signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     if (signals < 0)
         return error_errno(error, "can't receive signals");
-    if (launch->terminal.handed_over)
-        follow_terminal(supervisor);
+
     if (launch->policy->timeout_ms)
         supervisor->deadline_ms = now_ms() + launch->policy->timeout_ms;
     if (supervisor->broker.plan)

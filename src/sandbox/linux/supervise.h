@@ -22,5 +22,9 @@ struct supervisor {
     int status;
 };
 
+/* As command_start. */
+int supervisor_start_command(struct supervisor *supervisor, const struct confinement *confinement,
+                             struct error *error);
+
 /* Returns when the command's first process has ended, or stile has. */
 int supervise(struct supervisor *supervisor, struct error *error);
