@@ -3,6 +3,7 @@
 import contextlib
 import json
 import shlex
+import subprocess
 import termios
 
 import pytest
@@ -32,9 +33,16 @@ def start_cat(terminal, line):
     converse(terminal, "first")
 
 
+def is_a_cat_awake(terminal):
+    search = ["pgrep", "--exact", "cat", "--session", str(terminal.shell.pid), "--runstates=R,S,D"]
+    return subprocess.run(search, stdout=subprocess.DEVNULL).returncode == 0
+
+
 def suspend_and_resume(terminal):
     terminal.press(CTRL_Z)
     terminal.expect("Stopped")
+    # The shell knows only of its own children. A cat that has yet to stop would take the next line.
+    eventually(lambda: not is_a_cat_awake(terminal), "every cat has stopped")
     assert terminal.status() == STOPPED
     terminal.type("fg")
     terminal.await_job_in_foreground()
