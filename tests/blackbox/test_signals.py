@@ -61,7 +61,9 @@ def test_each_signal_reaches_the_command_once(box, alike, send):
 
 
 def test_handler_chooses_the_exit_status(box, alike):
-    process = box.start("trap 'mkdir cleaned; exit 7' TERM; echo up; read -r", alike)
+    # bash puts off a trap whose signal comes just before a read, until that read ends.
+    script = "trap 'mkdir cleaned; exit 7' TERM; echo up; while :; do read -rt 0.1; done"
+    process = box.start(script, alike)
     process.line()
     process.terminate()
     assert process.wait(PATIENCE) == process.finish().returncode == 7
