@@ -75,7 +75,7 @@ static int probe(struct arena *arena, const struct policy *policy, char *const a
         struct outcome outcome = {0};
         /* Standard error is the one descriptor that sandbox_run keeps. */
         if (dup2(writer, STDERR_FILENO) >= 0 &&
-            sandbox_run(arena, policy, argv, &outcome, error) < 0) {
+            sandbox_run(arena, policy, argv, NULL, &outcome, error) < 0) {
             (void)dprintf(STDERR_FILENO, "%s", error->message);
             _exit(0);
         }

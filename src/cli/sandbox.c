@@ -61,7 +61,7 @@ int run_sandbox(struct arena *arena, const struct options *options, struct error
         message("warning: danger-full-access: the command runs with no sandbox");
     boundary.policy.timeout_ms = options->timeout_ms;
     struct outcome outcome = {0};
-    if (sandbox_run(arena, &boundary.policy, options->operands.items, &outcome, error) < 0)
+    if (sandbox_run(arena, &boundary.policy, options->operands.items, NULL, &outcome, error) < 0)
         return -1;
     return report(options, &outcome);
 }

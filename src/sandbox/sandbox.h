@@ -1,7 +1,7 @@
 /* Runs one command under a policy. */
 #pragma once
 
-#include "policy/policy.h"
+#include "sandbox/observer.h"
 
 struct outcome {
     int exec_errno;  /* why the command could not be executed, or 0 */
@@ -16,6 +16,6 @@ struct outcome {
  *
  * The calling process must have one thread, and becomes the command's stand-in: it passes signals
  * and the terminal on, stops when the command does, and gives up every inherited descriptor but
- * standard error. All signals are still blocked on return. */
+ * standard error. All signals are still blocked on return. With an observer, the run is watched. */
 int sandbox_run(struct arena *arena, const struct policy *policy, char *const argv[],
-                struct outcome *outcome, struct error *error);
+                struct observer *observer, struct outcome *outcome, struct error *error);

@@ -20,7 +20,8 @@ struct terminal {
 struct launch {
     struct arena *arena;
     const struct policy *policy;
-    struct host host; /* for a confined command */
+    struct observer *observer; /* NULL unless the run is watched */
+    struct host host;          /* for a confined command */
     char *const *argv;
     char *const *environment;
     const char *scratch; /* a temporary folder to remove, or NULL */

@@ -58,10 +58,13 @@ static int try_levels(struct launch *launch, struct outcome *outcome, struct err
 }
 
 int sandbox_run(struct arena *arena, const struct policy *policy, char *const argv[],
-                struct outcome *outcome, struct error *error)
+                struct observer *observer, struct outcome *outcome, struct error *error)
 {
-    struct launch launch = {
-        .arena = arena, .policy = policy, .argv = argv, .environment = policy->environment};
+    struct launch launch = {.arena = arena,
+                            .policy = policy,
+                            .argv = argv,
+                            .environment = policy->environment,
+                            .observer = observer};
     sigset_t all;
     *outcome = (struct outcome){0};
     if (descriptors_survey(arena, &launch.inherited, error) < 0)

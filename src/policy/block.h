@@ -1,0 +1,27 @@
+/* Something that a command tried, and that its boundary does not allow. */
+#pragma once
+
+#include <limits.h>
+
+/* In the order of OPERATION_NAMES. */
+enum operation {
+    OPERATION_WRITE,   /* the target is a canonical path */
+    OPERATION_CONNECT, /* HOST:PORT, with an IPv6 address in brackets */
+    OPERATION_SOCKET,  /* the canonical path of a unix socket of the host's */
+    OPERATION_DEVICE,  /* the canonical path of a device node */
+};
+
+#define OPERATION_NAMES "write connect socket device"
+
+enum {
+    PROGRAM_NAME_SIZE = 64
+};
+
+/* The command chooses the texts, so escape them. */
+struct block {
+    enum operation operation;
+    unsigned ticket;                 /* not 0 if the call waits for an answer */
+    unsigned revision;               /* how often the policy had been widened by then */
+    char program[PROGRAM_NAME_SIZE]; /* empty if it is not known */
+    char target[PATH_MAX];
+};

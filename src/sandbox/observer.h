@@ -1,0 +1,36 @@
+/* Follows what a running command is refused, and may widen its boundary. */
+#pragma once
+
+#include "policy/block.h"
+#include "sandbox/resolve.h"
+
+/* A running command. It is valid only during a call of the observer. */
+struct run;
+
+/* It is called on the thread of sandbox_run, with all signals blocked. While it runs, no signal is
+ * passed on. Level walls sees no blocks but the proxy's. */
+struct observer {
+    bool asks; /* then a blocked call waits for run_release, if a wider policy could help it */
+    void (*blocked)(struct observer *observer, struct run *run, const struct block *block);
+    int fd; /* `readable` is called whenever this is; -1 for none. It may change during a run. */
+    void (*readable)(struct observer *observer, struct run *run);
+};
+
+/* The rules that hold now, with their origins. */
+const struct resolved *run_rules(const struct run *run);
+
+/* Replaces the policy by one that has further steps, and that outlives the run. It fails, and
+ * changes nothing, if the level can't give a running command such a step. */
+int run_widen(struct run *run, const struct policy *wider, struct error *error);
+
+/* The waiting call is made again under the policy of the moment. If that still refuses it, it
+ * fails, with no second block. */
+void run_release(struct run *run, unsigned ticket);
+
+/* Freezes all of the command's processes, and makes stile the terminal's foreground. Returns the
+ * terminal's descriptor, which stays the run's, or -1 if there is none or the job is in the
+ * background. */
+int run_pause(struct run *run, struct error *error);
+
+/* Undoes a run_pause that has succeeded. */
+void run_resume(struct run *run);
