@@ -50,6 +50,7 @@ stile_layer(policy base)
 stile_layer(state base)
 stile_layer(config policy git state)
 stile_layer(sandbox policy git state)
+stile_layer(approval config sandbox)
 stile_layer(cli config sandbox)
 
 # Makes imported::NAME. Unlike pkg-config, these searches follow a cross build's root path.
