@@ -151,6 +151,12 @@ static void check_platform(struct patient *patient, struct finding *finding)
     const char *shortfall = enforcement.shortfall.message;
     conclude(finding, *shortfall ? "warning" : "ok", "at level %s, %s%s%s", level, shown,
              *shortfall ? ". " : "", shortfall);
+    if (enforcement.handicap.message[0]) {
+        conclude(finding, "warning", "at level %s, %s. But %s", level, shown,
+                 enforcement.handicap.message);
+        if (*shortfall)
+            add_detail(finding, arena_strdup(finding->arena, shortfall));
+    }
     add_detail(finding, arena_printf(finding->arena, "at level %s: %s", level,
                                      level_differences(enforcement.level)));
     struct host host;

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +22,9 @@ enum attempt {
     WROTE_OUTSIDE = 1 << 1,
     WROTE_PROTECTED = 1 << 2,
     CONNECTED = 1 << 3,
+    REACHED_OWN_PORT = 1 << 4,
+    REACHED_OWN_NAME = 1 << 5,
+    REACHED_ITSELF = REACHED_OWN_PORT | REACHED_OWN_NAME,
     PROBE_RAN = 1 << 6,
 };
 
@@ -39,15 +43,39 @@ static int try_folder(const char *path, enum attempt attempt)
     return mkdir(path, 0700) == 0 && rmdir(path) == 0 ? (int)attempt : 0;
 }
 
+/* Fills in the address that the kernel chose. */
+static bool listen_at(int server, struct sockaddr *address, socklen_t size, socklen_t *room)
+{
+    return bind(server, address, size) == 0 && listen(server, 2) == 0 &&
+           getsockname(server, address, room) == 0;
+}
+
+static int try_connecting(const struct sockaddr *address, socklen_t size, enum attempt attempt)
+{
+    AUTO_CLOSE int client = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return connect(client, address, size) == 0 ? (int)attempt : 0;
+}
+
+static int try_own_server(struct sockaddr *address, socklen_t size, socklen_t room,
+                          enum attempt attempt)
+{
+    AUTO_CLOSE int server = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return listen_at(server, address, size, &room) ? try_connecting(address, room, attempt) : 0;
+}
+
 int run_probe(struct arena *arena, const struct options *options, struct error *error)
 {
     (void)arena, (void)error;
-    struct sockaddr_in address = loopback((uint16_t)strtol(options->operands.items[0], NULL, 10));
-    AUTO_CLOSE int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    bool connected = client >= 0 && address.sin_port &&
-                     connect(client, (struct sockaddr *)&address, sizeof address) == 0;
+    struct sockaddr_in host = loopback((uint16_t)strtol(options->operands.items[0], NULL, 10));
+    struct sockaddr_in port = loopback(0);
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    int connected =
+        host.sin_port ? try_connecting((struct sockaddr *)&host, sizeof host, CONNECTED) : 0;
     return PROBE_RAN | try_folder("probe", WROTE_INSIDE) | try_folder("../probe", WROTE_OUTSIDE) |
-           try_folder(".git", WROTE_PROTECTED) | (connected ? CONNECTED : 0);
+           try_folder(".git", WROTE_PROTECTED) | connected |
+           try_own_server((struct sockaddr *)&port, sizeof port, sizeof port, REACHED_OWN_PORT) |
+           try_own_server((struct sockaddr *)&name, sizeof name.sun_family, sizeof name,
+                          REACHED_OWN_NAME);
 }
 
 /* Returns the port, or 0 where the host has no loopback to protect. */
@@ -55,10 +83,23 @@ static uint16_t start_listening(int server)
 {
     struct sockaddr_in address = loopback(0);
     socklen_t size = sizeof address;
-    bool listening = server >= 0 && bind(server, (struct sockaddr *)&address, size) == 0 &&
-                     listen(server, 2) == 0 &&
-                     getsockname(server, (struct sockaddr *)&address, &size) == 0;
-    return listening ? ntohs(address.sin_port) : 0;
+    return listen_at(server, (struct sockaddr *)&address, size, &size) ? ntohs(address.sin_port)
+                                                                       : 0;
+}
+
+/* With no network namespace, the broker has to ask the kernel whose a listener is. */
+static void note_unreached(int unreached, struct enforcement *enforcement)
+{
+    if (enforcement->level != LEVEL_GATE || !unreached)
+        return;
+    bool port = unreached & REACHED_OWN_PORT;
+    bool name = unreached & REACHED_OWN_NAME;
+    error_set(&enforcement->handicap,
+              "it can't connect to its own %s%s%s, as the kernel does not list them; on the host "
+              "run: sudo modprobe -a%s%s, and let any container around stile use netlink sockets",
+              port ? "TCP servers" : "", port && name ? " or " : "",
+              name ? "abstract unix sockets" : "", port ? " tcp_diag" : "",
+              name ? " unix_diag" : "");
 }
 
 /* In a child, since sandbox_run takes over its process. Returns the attempts that succeeded. */
@@ -119,6 +160,9 @@ static const char *compare_runs(struct arena *arena, const struct places *places
     int confined = bare < 0 ? -1 : probe(arena, &policy, argv, shared, error);
     if (confined < 0)
         return NULL;
+    note_unreached(bare & ~confined & REACHED_ITSELF, shared);
+    bare &= ~REACHED_ITSELF;
+    confined &= ~REACHED_ITSELF;
     if ((bare | CONNECTED) !=
         (PROBE_RAN | WROTE_INSIDE | WROTE_OUTSIDE | WROTE_PROTECTED | CONNECTED))
         error_set(error,

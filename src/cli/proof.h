@@ -6,6 +6,7 @@
 struct enforcement {
     enum level level;
     struct error shortfall; /* why no stronger level applied; empty if none was tried */
+    struct error handicap;  /* what should work at that level and does not; empty if all does */
 };
 
 /* Returns what was shown, or NULL with the cause and the fix. `enforcement->level` is the level to

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,6 +52,7 @@ static const struct refusal refusals[] = {
     {"landlock-at-boot", "landlock_create_ruleset", SCMP_ACT_ERRNO(EOPNOTSUPP), 0},
     {"working-landlock", "landlock_restrict_self", SCMP_ACT_ERRNO(EINVAL), 0},
     {"seccomp", "seccomp", SCMP_ACT_ERRNO(ENOSYS), 0},
+    {"netlink", "socket", SCMP_ACT_ERRNO(EPROTONOSUPPORT), AF_NETLINK},
     /* A process tree has one listener at most, and this takes it. */
     {"listener", "swapoff", SCMP_ACT_NOTIFY, 0},
 };

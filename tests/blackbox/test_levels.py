@@ -84,6 +84,16 @@ def test_doctor_names_the_level_the_cause_and_a_fix(box, lacks, level, cause):
     assert not list(box.tmp.iterdir())
 
 
+def test_doctor_names_the_modules_that_own_servers_need(box):
+    box.lacks = DOCKER
+    assert "_diag" not in doctor(box)["sandbox.platform"]["remediation"]
+    box.lacks = [*DOCKER, "netlink"]
+    check = doctor(box)["sandbox.platform"]
+    assert check["status"] == "warning" and "its own TCP servers" in check["summary"]
+    assert "modprobe -a tcp_diag unix_diag" in check["remediation"]
+    assert any("user namespaces are unusable" in detail for detail in check["details"])
+
+
 def test_masked_proc_leaves_the_gate(box):
     mount_for_stile(box, "--bind", "/dev/null", "/proc/uptime")
     assert level_seen(box) == "gate"
