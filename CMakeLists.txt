@@ -52,6 +52,7 @@ stile_layer(config policy git state)
 stile_layer(sandbox policy git state)
 stile_layer(approval config sandbox)
 stile_layer(cli config sandbox)
+stile_layer(console cli)
 
 # Makes imported::NAME. Unlike pkg-config, these searches follow a cross build's root path.
 function(stile_import name header library)
@@ -96,6 +97,11 @@ if(NOT STILE_SANITIZE)
   # Loading shared libraries would be a large part of start-up.
   target_link_options(stile PRIVATE -static-pie)
 endif()
+
+# The second executable has all that needs TLS or a line editor, so that stile loads neither.
+add_executable(stile-agent src/console/main.c)
+target_link_libraries(stile-agent PRIVATE stile_console)
+set_target_properties(stile-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY libexec/stile)
 
 if(STILE_TESTS OR STILE_FUZZ)
   enable_testing()

@@ -68,9 +68,9 @@ configure() {
     die "could not configure $folder"
 }
 
-# build FOLDER [TARGET]: the lock lets several scripts start at once.
+# build FOLDER [TARGET...]: the lock lets several scripts start at once.
 build() {
-  quietly flock "$1" cmake --build "$1" --target "${2:-all}" || die "the build in $1 failed"
+  quietly flock "$1" cmake --build "$1" --target "${2:-all}" "${@:3}" || die "the build in $1 failed"
 }
 
 # Sets $stage to a folder that every user can read, which goes when the script ends.
@@ -93,6 +93,7 @@ stage_blackbox() {
   stage_copy "$checkout/tests/blackbox" tests/blackbox
   stage_copy "$checkout/pyproject.toml" pyproject.toml
   stage_copy "$1/stile" "$2/stile"
+  stage_copy "$1/libexec" "$2/libexec"
   for helper in "$checkout"/tests/blackbox/*.c; do
     helper=tests/$(basename "$helper" .c)
     stage_copy "$1/$helper" "$2/$helper"

@@ -2,7 +2,15 @@
 
 #include <stdint.h>
 
+#define AGENT_SWITCHES "--color --ephemeral --ignore-rules --trust"
+
 const struct command commands[] = {
+    {"", "[PROMPT]", "talk to the agent", AGENT_SWITCHES, 0, 1, false, run_in_second},
+    {"resume", "[ID|--last] [PROMPT]", "go on with a saved conversation", AGENT_SWITCHES " --last",
+     0, 2, false, run_in_second},
+    {"exec", "[resume ID|--last] [PROMPT]", "let the agent do one task, with nobody to ask",
+     AGENT_SWITCHES " --last --json -o --output-schema --skip-git-repo-check", 0, 3, false,
+     run_in_second},
     {"sandbox", "[--] COMMAND [ARG...]", "run a command inside the boundary", "--timeout", 1,
      SIZE_MAX, true, run_sandbox},
     {"check", "read|write|connect TARGET", "say whether a command could, and what would let it",

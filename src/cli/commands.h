@@ -11,6 +11,9 @@ enum {
     EXIT_NOT_FOUND = 127,
 };
 
+/* Returns the exit status, or -1 with an error. */
+typedef int command_runner(struct arena *arena, const struct options *options, struct error *error);
+
 struct command {
     const char *name; /* one word or two; NULL ends the table */
     const char *operands;
@@ -20,11 +23,14 @@ struct command {
     /* Its operands are another program's command line, so options end at the first,
      * and stile's own failure is EXIT_NOT_RUN. */
     bool wraps_program;
-    /* Returns the exit status, or -1 with an error. */
-    int (*run)(struct arena *arena, const struct options *options, struct error *error);
+    command_runner *run;
 };
 
+/* The first has no name: it is what runs when none is given. */
 extern const struct command commands[];
+
+/* Becomes the second executable, whose table in console/main.c has the subcommand. */
+int run_in_second(struct arena *arena, const struct options *options, struct error *error);
 
 int run_sandbox(struct arena *arena, const struct options *options, struct error *error);
 int run_check(struct arena *arena, const struct options *options, struct error *error);

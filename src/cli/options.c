@@ -56,6 +56,21 @@ static const struct option option_table[] = {
     {"--yolo", NULL, OPTION_SWITCH, FIELD(request.bypass), "run with no sandbox at all"},
     {"--dangerously-bypass-approvals-and-sandbox", NULL, OPTION_SWITCH, FIELD(request.bypass),
      "the same"},
+    {"-m --model", "NAME", OPTION_TEXT, FIELD(request.model), "the model to use"},
+    {"--oss", NULL, OPTION_SWITCH, FIELD(request.oss), "use a model server on this machine"},
+    {"--local-provider", "NAME", OPTION_TEXT, FIELD(request.local_provider),
+     "which one: ollama or lmstudio"},
+    {"-o --output-last-message", "FILE", OPTION_TEXT, FIELD(last_message_file),
+     "exec: also write the answer here"},
+    {"--output-schema", "FILE", OPTION_TEXT, FIELD(schema_file),
+     "exec: a JSON schema for the answer"},
+    {"--skip-git-repo-check", NULL, OPTION_SWITCH, FIELD(skip_git_check),
+     "exec: work outside a git work tree too"},
+    {"--ephemeral", NULL, OPTION_SWITCH, FIELD(ephemeral), "don't save the conversation"},
+    {"--color", "WHEN", OPTION_TEXT, FIELD(color), "auto, always or never"},
+    {"--last", NULL, OPTION_SWITCH, FIELD(last), NULL},
+    {"--ignore-rules", NULL, OPTION_SWITCH, FIELD(ignore_rules), NULL},
+    {"--trust", NULL, OPTION_SWITCH, FIELD(trust), NULL},
     {"-h --help", NULL, OPTION_SWITCH, FIELD(help), "show this help"},
     {"-V --version", NULL, OPTION_SWITCH, FIELD(version), "show the version"},
 };
@@ -73,16 +88,17 @@ static const char help_ending[] =
 void options_print_help(FILE *stream)
 {
     enum {
-        USAGE_WIDTH = 31,
+        USAGE_WIDTH = 32,
         WIDTH = 26,
     };
     (void)fputs("stile runs commands inside a boundary that the kernel enforces.\n\nUsage:\n",
                 stream);
     for (const struct command *command = commands; command->name; command++)
         if (command->summary)
-            (void)fprintf(stream, "  stile %s %-*s %s\n", command->name,
-                          USAGE_WIDTH - (int)strlen(command->name), command->operands,
-                          command->summary);
+            (void)fprintf(stream, "  stile %s%s%-*s %s\n", command->name,
+                          command->name[0] ? " " : "",
+                          USAGE_WIDTH - (int)strlen(command->name) + !command->name[0],
+                          command->operands, command->summary);
     (void)fputs("\nOptions, before or after the subcommand:\n", stream);
     ARRAY_EACH (option, option_table) {
         if (!option->summary)
@@ -187,10 +203,11 @@ static bool is_named(const struct command *command, const char *first, const cha
            (!space || (second && strcmp(space + 1, second) == 0));
 }
 
-/* Takes the subcommand at `*next`, and moves on to its second word if it has one. */
+/* Takes the subcommand at `*next`, and moves on to its second word if it has one. Returns 1 for
+ * a word that is the agent's prompt instead. */
 static int take_command(char *const **next, struct options *options, struct error *error)
 {
-    const char *name = **next;
+    const char *name = strcmp(**next, "e") == 0 ? "exec" : **next;
     if (strcmp(name, "help") == 0) {
         options->help = true;
         return 0;
@@ -209,7 +226,13 @@ static int take_command(char *const **next, struct options *options, struct erro
     error_set(error, "unknown subcommand %s", name);
     if (suggestion.best[0])
         return suggestion_advise(&suggestion, error);
-    return error_advise(error, "to run a program, use: stile sandbox -- %s", name);
+    /* A prompt is one argument, so a further word shows that a program was meant. */
+    const char *following = (*next)[1];
+    if (following && (following[0] != '-' || strcmp(following, "--") == 0) && !strchr(name, ' '))
+        return error_advise(
+            error, "put a prompt in quotes; to run a program, use: stile sandbox -- %s", name);
+    options->command = commands;
+    return 1;
 }
 
 static int check_switches(const struct options *options, struct error *error)
@@ -220,11 +243,20 @@ static int check_switches(const struct options *options, struct error *error)
     } switches[] = {{"--timeout", options->timeout_ms > 0},
                     {"--json", options->json},
                     {"--summary", options->summary},
+                    {"--last", options->last},
+                    {"--ephemeral", options->ephemeral},
+                    {"--ignore-rules", options->ignore_rules},
+                    {"--trust", options->trust},
+                    {"--skip-git-repo-check", options->skip_git_check},
+                    {"--color", options->color},
+                    {"-o", options->last_message_file},
+                    {"--output-schema", options->schema_file},
                     {"--no", options->no}};
     ARRAY_EACH (each, switches)
         if (each->given && !words_contain(options->command->switches, each->name))
             return error_set(error, "stile %s has no option %s; see stile --help",
-                             options->command->name, each->name);
+                             options->command->name[0] ? options->command->name : "PROMPT",
+                             each->name);
     return 0;
 }
 
@@ -263,8 +295,6 @@ static int check_request(const struct options *options, struct error *error)
 static int check_operands(const struct options *options, struct error *error)
 {
     const struct command *command = options->command;
-    if (!command)
-        return error_set(error, "no subcommand; try stile sandbox -- COMMAND, or stile --help");
     size_t count = options->operands.count;
     if (count < command->fewest_operands)
         error_set(error, "missing %s", command->wraps_program ? "command" : "argument");
@@ -278,7 +308,7 @@ static int check_operands(const struct options *options, struct error *error)
 int options_parse(struct arena *arena, char *const *arguments, struct options *options,
                   struct error *error)
 {
-    *options = (struct options){0};
+    *options = (struct options){.arguments = arguments};
     bool options_ended = false;
     for (char *const *next = arguments; *next; next++) {
         char *word = *next;
@@ -288,8 +318,11 @@ int options_parse(struct arena *arena, char *const *arguments, struct options *o
             if (take_option(arena, &next, options, error) < 0)
                 return -1;
         } else if (!options->command) {
-            if (take_command(&next, options, error) < 0)
+            int taken = take_command(&next, options, error);
+            if (taken < 0)
                 return -1;
+            if (taken > 0 && !VECTOR_PUSH(arena, &options->operands, word))
+                return error_no_memory(error);
         } else {
             options_ended |= options->command->wraps_program;
             if (!VECTOR_PUSH(arena, &options->operands, word))
@@ -301,7 +334,41 @@ int options_parse(struct arena *arena, char *const *arguments, struct options *o
     options->operands.count--;
     if (options->help || options->version)
         return 0;
+    if (!options->command)
+        options->command = commands;
     if (check_request(options, error) < 0 || check_operands(options, error) < 0)
         return -1;
     return check_switches(options, error);
+}
+
+static bool add_flag(struct arena *arena, const struct option *option, const char *argument,
+                     string_list *flags)
+{
+    const char *space = strrchr(option->names, ' ');
+    const char *name = space ? space + 1 : option->names;
+    const char *flag = argument ? arena_printf(arena, "%s=%s", name, argument) : name;
+    return flag && VECTOR_PUSH(arena, flags, flag);
+}
+
+int options_request_flags(struct arena *arena, const struct request *request, string_list *flags,
+                          struct error *error)
+{
+    bool added = true;
+    ARRAY_EACH (option, option_table) {
+        size_t offset = option->offset - FIELD(request);
+        if (offset >= sizeof *request)
+            continue;
+        const void *field = (const char *)request + offset;
+        if (option->kind == OPTION_SWITCH && *(const bool *)field)
+            added &= add_flag(arena, option, NULL, flags);
+        if (option->kind == OPTION_TEXT && *(const char *const *)field)
+            added &= add_flag(arena, option, *(const char *const *)field, flags);
+        if (option->kind == OPTION_LIST)
+            VECTOR_EACH (item, (const string_list *)field)
+                added &= add_flag(arena, option, *item, flags);
+    }
+    if (!added || !VECTOR_PUSH(arena, flags, NULL))
+        return error_no_memory(error);
+    flags->count--;
+    return 0;
 }

@@ -9,6 +9,9 @@ struct options {
     struct request request;
     long long timeout_ms;
     bool help, version, json, summary, no;
+    bool last, ephemeral, ignore_rules, trust, skip_git_check;
+    const char *color, *last_message_file, *schema_file;
+    char *const *arguments;        /* as they were given */
     bool full_auto;                /* retired */
     bool ignored;                  /* for a flag of Codex that asks for what stile always does */
     const struct command *command; /* NULL only with `help` or `version` */
@@ -18,5 +21,9 @@ struct options {
 /* `arguments` is NULL-terminated and lacks the program's name. An error is a usage error. */
 int options_parse(struct arena *arena, char *const *arguments, struct options *options,
                   struct error *error);
+
+/* Appends the flags that ask for `request`, and a NULL that is not counted. */
+int options_request_flags(struct arena *arena, const struct request *request, string_list *flags,
+                          struct error *error);
 
 void options_print_help(FILE *stream);

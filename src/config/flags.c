@@ -78,6 +78,8 @@ int flags_add_layers(struct settings *settings, struct error *error)
     bool automatic = request->approve_for_me;
     const struct effect effects[] = {
         {"--search", "web_search", request->search ? "live" : NULL},
+        {"--model", "model", request->model},
+        {"--local-provider", "oss_provider", request->local_provider},
         {"--ask-for-approval", "approval_policy", request->approvals},
         {"--approve-for-me", "sandbox_mode", automatic ? "workspace-write" : NULL},
         {"--approve-for-me", "approval_policy", automatic ? "on-request" : NULL},

@@ -3,7 +3,7 @@
 const char foreign_keys[] =
     "agents allow_login_shell allow_symlinked_codex_home analytics apps audio "
     "background_terminal_max_timeout browser_use check_for_update_on_startup cloud code_mode "
-    "compact_prompt computer_use daybreak desktop developer_instructions disable_paste_burst "
+    "compact_prompt computer_use daybreak desktop disable_paste_burst "
     "experimental_compact_prompt_file experimental_realtime_start_instructions "
     "experimental_realtime_ws_backend_prompt experimental_realtime_ws_model "
     "experimental_realtime_ws_startup_context experimental_thread_store "
@@ -13,11 +13,11 @@ const char foreign_keys[] =
     "include_environment_context_time include_permissions_instructions instructions "
     "js_repl_node_module_dirs js_repl_node_path log_dir marketplaces mcp_enterprise_managed_auth "
     "mcp_oauth_callback_port mcp_oauth_callback_url mcp_oauth_credentials_store "
-    "mcp_optional_startup_grace_ms memories model_auto_compact_token_limit "
-    "model_auto_compact_token_limit_scope model_catalog_json model_context_window "
-    "model_instructions_file model_post_turn_compact_threshold_percent model_reasoning_effort "
-    "model_reasoning_summary model_verbosity notice orchestrator oss_provider personality "
-    "plan_mode_reasoning_effort plugins project_doc_fallback_filenames project_doc_max_bytes "
+    "mcp_optional_startup_grace_ms memories "
+    "model_auto_compact_token_limit_scope model_catalog_json "
+    "model_instructions_file model_post_turn_compact_threshold_percent "
+    "model_reasoning_summary model_verbosity notice orchestrator personality "
+    "plan_mode_reasoning_effort plugins "
     "realtime responses review_model rollout_trace service_tier show_raw_agent_reasoning skills "
     "sqlite_home suppress_unstable_features_warning thread_unload_delay_secs "
     "tool_output_token_limit tool_suggest tools tui windows";
@@ -25,7 +25,7 @@ const char foreign_keys[] =
 const char foreign_keys_outside_projects[] =
     "apps_mcp_product_sku chatgpt_base_url cli_auth_credentials_store "
     "experimental_realtime_webrtc_call_base_url experimental_realtime_ws_base_url "
-    "forced_chatgpt_workspace_id forced_login_method notify openai_base_url otel "
+    "forced_chatgpt_workspace_id forced_login_method notify otel "
     "responses_api_metadata";
 
 const char foreign_features[] =

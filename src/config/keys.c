@@ -162,17 +162,19 @@ static const struct key servers[] = {{"*", TAKES_TABLE, KEY_GUARDED, .members = 
 static const struct key provider[] = {
     {"name", TAKES_STRING, KEY_REQUIRED, .summary = "A label."},
     {"base_url env_key", TAKES_STRING, .summary = "The endpoint, and the variable with its key."},
-    {"wire_api", TAKES_STRING, .choices = "responses", .summary = "The protocol.",
-     .retired = "chat", .replacement = "use \"responses\", with an endpoint that speaks it"},
+    {"wire_api", TAKES_STRING, .choices = "responses chat",
+     .summary = "The protocol. Codex refuses `chat`, so put that in `stile.toml`."},
+    {"env_key_instructions", TAKES_STRING, .summary = "Shown if that variable is not set."},
+    {"experimental_bearer_token", TAKES_STRING, .summary = "The key itself."},
+    {"requires_openai_auth", TAKES_BOOLEAN, .summary = "Sends the key of the provider `openai`."},
     {"query_params http_headers env_http_headers", TAKES_TABLE, .members = any_string,
      .summary = "Added to each request."},
     {"request_max_retries stream_max_retries stream_idle_timeout_ms", TAKES_INTEGER,
      .summary = "Retries and patience."},
-    {.names =
-         "auth aws capabilities credential_file env_key_instructions experimental_bearer_token "
-         "gateway_oauth location model_catalog_url project_id requires_openai_auth "
-         "supports_standalone_web_search supports_websockets usage_url "
-         "websocket_connect_timeout_ms"},
+    {.names = "auth aws capabilities credential_file "
+              "gateway_oauth location model_catalog_url project_id "
+              "supports_standalone_web_search supports_websockets usage_url "
+              "websocket_connect_timeout_ms"},
     {0},
 };
 
@@ -212,6 +214,15 @@ static const struct key config_keys[] = {
     {"model_provider", TAKES_STRING, KEY_NOT_IN_PROJECT, .fallback = "\"openai\"",
      .summary = "The provider to use."},
     {"model_providers", TAKES_TABLE, KEY_NOT_IN_PROJECT, .members = providers},
+    {"oss_provider", TAKES_STRING, KEY_NOT_IN_PROJECT, .summary = "The provider for `--oss`."},
+    {"openai_base_url", TAKES_STRING, KEY_NOT_IN_PROJECT,
+     .summary = "Another endpoint for the provider `openai`."},
+    {"model_reasoning_effort", TAKES_STRING, .summary = "Passed on to the model."},
+    {"model_context_window model_auto_compact_token_limit", TAKES_INTEGER, KEY_ABOVE_ZERO,
+     .summary = "The tokens that the model can take, and how many lead to a summary."},
+    {"developer_instructions", TAKES_STRING, .summary = "Added to the agent's instructions."},
+    {"project_doc_max_bytes", TAKES_INTEGER, .summary = "How much of `AGENTS.md` is read."},
+    {"project_doc_fallback_filenames", TAKES_STRINGS, .summary = "Other names for that file."},
     {"profile", .flags = KEY_NOT_IN_PROJECT,
      .replacement = "move that profile's settings to NAME.config.toml, and pass --profile NAME"},
     {"profiles", .flags = KEY_NOT_IN_PROJECT},

@@ -83,6 +83,28 @@ static int find_stile_home(struct arena *arena, struct places *places, struct er
     return stored ? 0 : error_no_memory(error);
 }
 
+/* Set once, before any thread starts. */
+static const char *front_executable;
+
+void places_stand_in_for(const char *executable)
+{
+    front_executable = executable;
+}
+
+int places_find_executables(struct arena *arena, struct places *places, struct error *error)
+{
+    char path[PATH_MAX];
+    if (front_executable ? !path_copy(path, front_executable)
+                         : !read_link(AT_FDCWD, "/proc/self/exe", path))
+        return 0;
+    places->executable = arena_strdup(arena, path);
+    /* One place and no search, since only that place is protected. */
+    if (path_to_parent(path) && strcmp(path_name(path), "bin") == 0)
+        path_to_parent(path);
+    places->agent = arena_printf(arena, "%s/libexec/stile/stile-agent", path[1] ? path : "");
+    return places->executable && places->agent ? 0 : error_no_memory(error);
+}
+
 int places_find(struct arena *arena, char *const *environment, struct places *places,
                 struct error *error)
 {
@@ -93,12 +115,8 @@ int places_find(struct arena *arena, char *const *environment, struct places *pl
     };
     if (find_homes(arena, places, error) < 0)
         return -1;
-    char path[PATH_MAX];
-    if (read_link(AT_FDCWD, "/proc/self/exe", path)) {
-        places->executable = arena_strdup(arena, path);
-        if (!places->executable)
-            return error_no_memory(error);
-    }
+    if (places_find_executables(arena, places, error) < 0)
+        return -1;
     const char *state = absolute_variable(environment, "XDG_STATE_HOME");
     if (state ? !set_below(arena, &places->state, state, "stile")
               : !set_below(arena, &places->state, places->home, ".local/state/stile"))

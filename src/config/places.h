@@ -13,6 +13,13 @@ struct working_folder {
 int places_find(struct arena *arena, char *const *environment, struct places *places,
                 struct error *error);
 
+/* The part of that which sets `executable` and `agent`. The second is below the folder of the
+ * first, or beside it if that is named bin. */
+int places_find_executables(struct arena *arena, struct places *places, struct error *error);
+
+/* For the second executable: the absolute path of the stile that started it. */
+void places_stand_in_for(const char *executable);
+
 /* The current folder, or `change` if that is not NULL. */
 int places_find_working_folder(struct arena *arena, const struct places *places, const char *change,
                                struct working_folder *folder, struct error *error);

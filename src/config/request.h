@@ -10,7 +10,10 @@ struct request {
     const char *profile;     /* --profile, a plain name */
     const char *level;       /* --level */
     const char *folder;      /* --cd */
-    bool bypass;             /* --yolo */
+    const char *model;       /* --model */
+    const char *local_provider;
+    bool oss;
+    bool bypass; /* --yolo */
     bool approve_for_me, search, strict;
     string_list overrides, enable, disable, add_dirs, allow_read, allow_env;
     char *const *environment; /* the caller's */

@@ -12,6 +12,7 @@ struct places {
     const char *system;       /* the administrator's configuration */
     const char *state;        /* $XDG_STATE_HOME/stile */
     const char *executable;   /* the running stile */
+    const char *agent;        /* its second executable, whether or not that exists */
     const char *tmpdir;       /* $TMPDIR */
     char *const *environment; /* the caller's, whose variables move credential stores */
 };

@@ -189,9 +189,12 @@ static int protect_stile(struct resolver *resolver)
     if (places->stile_home && path_join(rules, places->stile_home, "rules") &&
         resolver_protect_links(resolver, rules, 1, "stile's own files") < 0)
         return -1;
-    if (!places->executable)
-        return 0;
-    return resolver_protect(resolver, "/", places->executable, 0, 0, "stile's own executable");
+    const char *const executables[] = {places->executable, places->agent};
+    ARRAY_EACH (executable, executables)
+        if (*executable &&
+            resolver_protect(resolver, "/", *executable, 0, 0, "stile's own executable") < 0)
+            return -1;
+    return 0;
 }
 
 /* In a writable folder a command could put a socket of its own in their place, and listen in. */

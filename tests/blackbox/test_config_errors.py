@@ -46,7 +46,7 @@ MISTAKES = [
     ('model_provider = "locl"\nmodel_providers.local.name = "l"', ["did you mean local?"]),
     ('[model_providers.openai]\nname = "x"', ["built in"]),
     ('[model_providers.x]\nbase_url = "u"', ["name is missing"]),
-    ('[model_providers.x]\nname = "x"\nwire_api = "chat"', ["retired", "responses"]),
+    ('[model_providers.x]\nname = "x"\nwire_api = "grpc"', ["responses", "chat"]),
 ]
 
 

@@ -233,3 +233,15 @@ def test_executable_of_stile_is_protected(box, place):
         "os.rename('../bin', '../b')",
     ):
         assert inside.attempt(change) in MOVE_REFUSED
+
+
+@pytest.mark.parametrize("folder", ["bin", "."])
+@pytest.mark.parametrize("present", [True, False])
+def test_second_executable_is_protected(box, folder, present):
+    box.stile = shutil.copy(STILE, put(box.work / "tools" / folder / "other").parent)
+    second = put(box.work / "tools/libexec/stile/stile-agent")
+    if not present:
+        second.unlink()
+    assert box.can_write(second.with_name("other"))
+    assert not box.can_write(second)
+    assert box.attempt("os.rename('tools/libexec', 'tools/moved')") in MOVE_REFUSED

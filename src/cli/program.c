@@ -1,0 +1,47 @@
+#include "cli/program.h"
+
+#include "cli/message.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int run(struct arena *arena, char *const *arguments, command_runner *instead)
+{
+    struct options options;
+    struct error error;
+    if (options_parse(arena, arguments, &options, &error) < 0) {
+        message("%s", error.message);
+        return EXIT_USAGE;
+    }
+    if (options.help) {
+        options_print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (options.version) {
+        (void)puts("stile " STILE_VERSION);
+        return EXIT_SUCCESS;
+    }
+    options.request.environment = environ;
+    int status = (instead ? instead : options.command->run)(arena, &options, &error);
+    if (status >= 0)
+        return status;
+    message("%s", error.message);
+    return options.command->wraps_program ? EXIT_NOT_RUN : EXIT_FAILURE;
+}
+
+int program_run(int argc, char **argv, command_runner *instead)
+{
+    /* Merging fast bins after a large configuration is freed costs more than they save. */
+    (void)mallopt(M_MXFAST, 0);
+    /* One write for each message, so that the lines of parallel runs don't mix. */
+    static char line[BUFSIZ];
+    (void)setvbuf(stderr, line, _IOLBF, sizeof line);
+    static struct arena arena; /* lasts as long as the process */
+    int status = run(&arena, argv + (argc > 0), instead);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        message("cannot write to standard output");
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,19 @@
+#include "console/commands.h"
+
+#include <string.h>
+
+/* Each has a row in cli/commands.c too, whose function is run_in_second. */
+static const struct {
+    const char *name;
+    command_runner *run;
+} second_commands[] = {
+    {NULL, NULL},
+};
+
+int run_second_command(struct arena *arena, const struct options *options, struct error *error)
+{
+    ARRAY_EACH (command, second_commands)
+        if (command->name && strcmp(command->name, options->command->name) == 0)
+            return command->run(arena, options, error);
+    return error_set(error, "this build lacks the subcommand \"%s\"", options->command->name);
+}

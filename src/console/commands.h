@@ -1,0 +1,6 @@
+/* The subcommands of the second executable. */
+#pragma once
+
+#include "cli/commands.h"
+
+int run_second_command(struct arena *arena, const struct options *options, struct error *error);
