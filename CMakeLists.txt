@@ -51,7 +51,8 @@ stile_layer(state base)
 stile_layer(config policy git state)
 stile_layer(sandbox policy git state)
 stile_layer(approval config sandbox)
-stile_layer(cli config sandbox)
+stile_layer(patch base)
+stile_layer(cli approval patch config sandbox)
 stile_layer(console cli)
 
 # Makes imported::NAME. Unlike pkg-config, these searches follow a cross build's root path.

@@ -95,6 +95,18 @@ int write_kernel_file(int folder, const char *path, const char *text)
     return fd < 0 || write(fd, text, strlen(text)) < 0 ? -1 : 0;
 }
 
+int write_all(int fd, const char *bytes, size_t length)
+{
+    while (length > 0) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, bytes, length));
+        if (written < 0)
+            return -1;
+        bytes += written;
+        length -= (size_t)written;
+    }
+    return 0;
+}
+
 bool read_link(int folder, const char *path, char target[PATH_MAX])
 {
     ssize_t length = readlinkat(folder, path, target, PATH_MAX);

@@ -38,6 +38,8 @@ ssize_t read_kernel_file(int folder, const char *path, char *buffer, size_t size
 /* One write to a kernel file. */
 int write_kernel_file(int folder, const char *path, const char *text);
 
+int write_all(int fd, const char *bytes, size_t length);
+
 /* readlinkat, NUL-terminated. */
 bool read_link(int folder, const char *path, char target[PATH_MAX]);
 

@@ -10,13 +10,8 @@
 
 static int fill(int fd, const char *path, const char *text, size_t length)
 {
-    while (length > 0) {
-        ssize_t written = write(fd, text, length);
-        if (written < 0)
-            return -1;
-        text += written;
-        length -= (size_t)written;
-    }
+    if (write_all(fd, text, length) < 0)
+        return -1;
     struct stat old;
     /* Only root can give a file away, and only for root does it matter. */
     if (stat(path, &old) == 0 && ((fchown(fd, old.st_uid, old.st_gid) < 0 && geteuid() == 0) ||

@@ -51,6 +51,11 @@ static bool alike(char left, char right)
     return tolower((unsigned char)left) == tolower((unsigned char)right);
 }
 
+size_t byte_order_mark_length(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 bool word_is_plain(const char *word, const char *also)
 {
     for (const char *next = word; *next; next++)

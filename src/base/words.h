@@ -28,6 +28,9 @@ bool word_is_plain(const char *word, const char *also);
 /* Whether `pattern` covers all of `word`, in any letter case. It knows only * and ?. */
 bool word_matches(const char *pattern, const char *word);
 
+/* The length of the UTF-8 byte order mark that `text` starts with, or 0. */
+size_t byte_order_mark_length(const char *text);
+
 /* The search for what was meant by `typed`. Zero-initialise the rest. */
 struct suggestion {
     const char *typed;

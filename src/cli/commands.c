@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include "patch/patch.h"
+
 #include <stdint.h>
 
 #define AGENT_SWITCHES "--color --ephemeral --ignore-rules --trust"
@@ -22,6 +24,7 @@ const struct command commands[] = {
      "--json --summary", 0, 0, false, run_doctor},
     {"trust", "[--no] [DIR]", "let a project's .codex folders apply, or not", "--no", 0, 1, false,
      run_trust},
+    {PATCH_COMMAND, "< PATCH", NULL, "", 0, 0, false, run_apply_patch},
     {PROBE_COMMAND, "PORT", NULL, "", 1, 1, false, run_probe},
     {0},
 };

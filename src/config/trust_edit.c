@@ -2,6 +2,7 @@
  * apart, this tries the few edits that could fit and keeps the first that the parser confirms. */
 #include "config/trust_edit.h"
 
+#include "base/words.h"
 #include "config/toml.h"
 
 #include <stdio.h>
@@ -14,9 +15,7 @@ struct edit {
 
 static const char *find_position(const char *text, const struct value *value)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    text += byte_order_mark_length(text);
     for (unsigned line = 1; line < value->line && *text; text++)
         line += *text == '\n';
     /* Columns count characters, whose further bytes are 10xxxxxx. */

@@ -1,5 +1,6 @@
 #include "git/config.h"
 
+#include "base/words.h"
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
@@ -136,9 +137,7 @@ static bool scan_setting(struct scanner *scanner, struct git_setting *setting)
 
 int git_parse_config(char *text, git_setting_visitor *visit, void *context)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (strncmp(text, byte_order_mark, sizeof byte_order_mark - 1) == 0)
-        text += sizeof byte_order_mark - 1;
+    text += byte_order_mark_length(text);
     struct scanner scanner = {.in = text};
     struct git_setting setting = {.section = ""};
     int result = 0;

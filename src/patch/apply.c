@@ -1,0 +1,143 @@
+/* Works out what each file is to hold. A section sees what the earlier ones made of its file. */
+#include "base/file.h"
+#include "base/path.h"
+#include "patch/commit.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct draft {
+    struct arena *arena;
+    struct error *error;
+    target_list targets;
+    void *index; /* of the targets, for tsearch */
+};
+
+/* Resolves as much of `name` as exists, but not its last component. */
+static bool locate(const char *name, char path[PATH_MAX])
+{
+    const char *rest = name;
+    if (!realpath(name[0] == '/' ? "/" : ".", path))
+        return false;
+    char component[NAME_MAX + 1];
+    char longer[PATH_MAX];
+    while (rest[strspn(rest, "/")]) {
+        if (!path_next(&rest, component) || !path_join(longer, path, component))
+            return false;
+        bool is_dots = strcmp(component, ".") == 0 || strcmp(component, "..") == 0;
+        if (strcmp(component, ".") == 0 || ((*rest || is_dots) && realpath(longer, path)))
+            continue;
+        if (is_dots || (*rest && errno != ENOENT))
+            return false;
+        path_copy(path, longer);
+    }
+    return true;
+}
+
+static int compare_targets(const void *left, const void *right)
+{
+    return strcmp(((const struct target *)left)->path, ((const struct target *)right)->path);
+}
+
+/* A missing file is no failure. */
+static bool read_state(struct arena *arena, const char *path, struct file_state *state)
+{
+    struct stat status;
+    if (lstat(path, &status) < 0)
+        return errno == ENOENT;
+    *state =
+        (struct file_state){.mode = status.st_mode, .owner = status.st_uid, .group = status.st_gid};
+    struct bytes *content = &state->content;
+    char link[PATH_MAX];
+    if (!S_ISLNK(status.st_mode))
+        content->start = read_file(arena, AT_FDCWD, path, PATCH_SIZE_LIMIT, &content->length);
+    else if (read_link(AT_FDCWD, path, link))
+        content->start = arena_strdup(arena, link);
+    return content->start != NULL;
+}
+
+static struct target *target_at(struct draft *draft, const char *path, const char *name)
+{
+    struct target *target = arena_alloc(draft->arena, sizeof *target);
+    if (!target || !(target->path = arena_strdup(draft->arena, path)))
+        return NULL;
+    struct target **entry = tsearch(target, &draft->index, compare_targets);
+    if (!entry || *entry != target)
+        return entry ? *entry : NULL;
+    target->name = name;
+    if (!read_state(draft->arena, path, &target->old))
+        return NULL;
+    target->new = target->old;
+    return VECTOR_PUSH(draft->arena, &draft->targets, target) ? target : NULL;
+}
+
+static struct target *find_target(struct draft *draft, const char *name, bool follow)
+{
+    char path[PATH_MAX];
+    errno = EISDIR;
+    bool found = name[strlen(name) - 1] != '/' && locate(name, path);
+    struct target *target = found ? target_at(draft, path, name) : NULL;
+    if (target && follow && S_ISLNK(target->new.mode))
+        target = realpath(target->path, path) ? target_at(draft, path, name) : NULL;
+    if (!target && errno == EINVAL)
+        error_set(draft->error, "%s is not a regular file", name);
+    else if (!target)
+        error_errno(draft->error, "cannot patch %s", name);
+    return target;
+}
+
+static int plan_removal(struct draft *draft, const char *name)
+{
+    struct target *target = find_target(draft, name, false);
+    if (!target)
+        return -1;
+    if (!target->new.content.start)
+        return error_set(draft->error, "cannot remove %s: there is no such file", name);
+    target->new = (struct file_state){0};
+    target->is_changed = target->is_replaced = true;
+    return 0;
+}
+
+static int plan_change(struct draft *draft, const struct file_change *change)
+{
+    if (change->kind == CHANGE_DELETE)
+        return plan_removal(draft, change->path);
+    struct target *target = find_target(draft, change->path, true);
+    if (!target)
+        return -1;
+    struct file_state state = target->new;
+    if (!state.content.start && change->kind == CHANGE_UPDATE)
+        return error_set(draft->error, "cannot update %s: there is no such file", change->path);
+    struct bytes old = state.content.start ? state.content : (struct bytes){"", 0};
+    if (edit_text(draft->arena, change, old, &state.content, draft->error) < 0)
+        return error_wrap(draft->error, "cannot update %s", change->path);
+    if (change->new_path) {
+        if (plan_removal(draft, change->path) < 0 ||
+            !(target = find_target(draft, change->new_path, false)))
+            return -1;
+        target->is_replaced = true;
+    }
+    target->is_changed = true;
+    target->new = state;
+    return 0;
+}
+
+static void keep(void *target)
+{
+    (void)target;
+}
+
+int patch_apply(struct arena *arena, const struct patch *patch, struct error *error)
+{
+    struct draft draft = {.arena = arena, .error = error};
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < patch->changes.count; i++)
+        result = plan_change(&draft, &patch->changes.items[i]);
+    tdestroy(draft.index, keep);
+    if (result < 0)
+        return error_wrap(error, "no file was changed");
+    return commit_targets(arena, &draft.targets, error);
+}

@@ -1,0 +1,118 @@
+"""stile apply-patch, which the agent runs confined."""
+
+import os
+import resource
+
+import pytest
+
+from harness import READ_ONLY, STILE, WRITE, as_root, output, put, snapshot
+
+
+def wrap(body):
+    return f"*** Begin Patch\n{body}\n*** End Patch\n"
+
+
+def apply(box, body, *flags, **options):
+    return box.run([STILE, "apply-patch"], *(flags or [WRITE]), input=wrap(body), **options)
+
+
+def contents(*folders):
+    return {path: (entry[1], entry[3]) for path, entry in snapshot(*folders).items()}
+
+
+UPDATE = "*** Update File: file\n-original\n+changed"
+
+
+def test_adds_updates_moves_and_deletes(box):
+    put(box.work / "tool", "one\ntwo\n").chmod(0o750)
+    result = apply(
+        box,
+        f"*** Add File: new/deep/a b\n+hello\n{UPDATE}\n*** Delete File: src/code\n"
+        "*** Update File: tool\n*** Move to: bin/tool\n@@\n one\n-two\n+three",
+    )
+    assert output(result).splitlines()[1:] == [
+        "A new/deep/a b",
+        "M file",
+        "D src/code",
+        "M bin/tool",
+    ]
+    assert (box.work / "new/deep/a b").read_text() == "hello\n"
+    assert (box.work / "new/deep/a b").stat().st_mode & 0o777 == 0o644
+    assert (box.work / "file").read_text() == "changed\n"
+    assert (box.work / "bin/tool").read_text() == "one\nthree\n"
+    assert (box.work / "bin/tool").stat().st_mode & 0o777 == 0o750
+    assert sorted(os.listdir(box.work)) == [".git", "bin", "file", "new", "src"]
+    assert os.listdir(box.work / "src") == []
+
+
+def test_an_update_goes_through_a_symlink_and_a_removal_does_not(box):
+    (box.work / "link").symlink_to("file")
+    (box.work / "file").chmod(0o711)
+    output(apply(box, UPDATE.replace("file", "link") + "\n*** Delete File: link"))
+    assert not (box.work / "link").is_symlink()
+    assert (box.work / "file").read_text() == "changed\n"
+    assert (box.work / "file").stat().st_mode & 0o777 == 0o711
+
+
+def test_a_section_sees_the_earlier_ones_under_any_spelling(box):
+    output(apply(box, f"{UPDATE}\n*** Update File: src/../file\n-changed\n+again"))
+    assert (box.work / "file").read_text() == "again\n"
+
+
+@as_root
+def test_a_moved_file_keeps_its_owner(box):
+    os.chown(box.work / "file", 1234, 1235)
+    output(apply(box, "*** Update File: file\n*** Move to: moved"))
+    status = (box.work / "moved").stat()
+    assert (status.st_uid, status.st_gid) == (1234, 1235)
+
+
+@pytest.mark.parametrize(
+    "section, words",
+    [
+        ("*** Update File: src/code\n-absent\n+x", "not found:\nabsent"),
+        ("*** Update File: missing\n-a\n+b", "no such file"),
+        ("*** Delete File: missing", "no such file"),
+        ("*** Delete File: src", "directory"),
+        ("*** Add File: pipe\n+x", "not a regular file"),
+        ("*** Add File: file/below\n+x", "file/below"),
+        ("*** Add File: a\n+x\n*** Add File: a/b\n+x", "a/b"),
+        ("*** Add File: ../sibling/new\n+x", "../sibling/new"),
+        ("*** Delete File: ../sibling/file", "../sibling/file"),
+        ("*** Add File: .git/hooks/pre-commit\n+x", "pre-commit"),
+        ("*** Update File: way-out\n-original\n+x", "way-out"),
+    ],
+)
+def test_one_failing_section_changes_nothing(box, section, words):
+    os.mkfifo(box.work / "pipe")
+    (box.work / "way-out").symlink_to(box.sibling / "file")
+    (box.work / "link").symlink_to("file")
+    put(box.work / "old").chmod(0o700)
+    before = contents(box.work, box.sibling)
+    rest = "*** Add File: new/file\n+x\n*** Delete File: old\n*** Delete File: link"
+    result = apply(box, f"{UPDATE}\n{rest}\n{section}")
+    assert result.returncode == 1
+    assert "no file was changed" in result.stdout and words in result.stdout
+    assert contents(box.work, box.sibling) == before
+    output(apply(box, f"{UPDATE}\n{rest}"))
+
+
+def test_the_boundary_decides(box):
+    outside = UPDATE.replace("file", str(box.sibling / "file"))
+    assert apply(box, UPDATE, READ_ONLY).returncode == 1
+    assert apply(box, outside).returncode == 1
+    output(apply(box, outside, WRITE, "--add-dir", box.sibling))
+    assert (box.sibling / "file").read_text() == "changed\n"
+
+
+def test_a_write_that_fails_halfway_is_undone(box):
+    before = contents(box.work)
+    limit = 1 << 16
+    result = apply(
+        box,
+        "*** Add File: new\n+x\n*** Update File: file\n*** Move to: src/code\n"
+        f"*** Add File: big\n+{'x' * limit}",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    assert result.returncode == 1 and "too large" in result.stdout
+    assert contents(box.work) == before
