@@ -104,6 +104,8 @@ add_executable(stile-agent src/console/main.c)
 target_link_libraries(stile-agent PRIVATE stile_console)
 set_target_properties(stile-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY libexec/stile)
 
+include(cmake/library.cmake)
+
 if(STILE_TESTS OR STILE_FUZZ)
   enable_testing()
   add_subdirectory(tests)

@@ -15,6 +15,10 @@ extern "C" {
 /* Why the calling thread's last call failed, with the fix. */
 const char *stile_error(void);
 
+/* Names the stile executable by its absolute path, for a host that keeps it where the library does
+ * not look. It must come before any other call. */
+int stile_use_executable(const char *path);
+
 /* What a command may read, write and reach. */
 typedef struct stile_policy stile_policy;
 
@@ -38,6 +42,9 @@ enum stile_spawn_flag {
     STILE_ASK = 1 << 1,   /* and let a blocked call wait for stile_answer */
     /* The descriptor for standard input is a terminal, and becomes the controlling one. */
     STILE_TERMINAL = 1 << 2,
+    /* The last resort: only `deny` entries, the filter on variables and the administrator's
+     * requirements hold. If those forbid full access, the command does not run. */
+    STILE_LEAVE_SANDBOX = 1 << 3,
 };
 
 struct stile_command {

@@ -71,6 +71,12 @@ static const struct option option_table[] = {
     {"--last", NULL, OPTION_SWITCH, FIELD(last), NULL},
     {"--ignore-rules", NULL, OPTION_SWITCH, FIELD(ignore_rules), NULL},
     {"--trust", NULL, OPTION_SWITCH, FIELD(trust), NULL},
+    {"--no-user-config", NULL, OPTION_SWITCH, FIELD(request.no_user_config), NULL},
+    {"--leave-sandbox", NULL, OPTION_SWITCH, FIELD(request.leave_sandbox), NULL},
+    {"--start-in", "DIR", OPTION_TEXT, FIELD(request.start), NULL},
+    {"--hosted-by", "PID", OPTION_TEXT, FIELD(hosting.host), NULL},
+    {"--take-terminal", NULL, OPTION_SWITCH, FIELD(hosting.takes_terminal), NULL},
+    {"--rehearse", NULL, OPTION_SWITCH, FIELD(hosting.rehearses), NULL},
     {"-h --help", NULL, OPTION_SWITCH, FIELD(help), "show this help"},
     {"-V --version", NULL, OPTION_SWITCH, FIELD(version), "show the version"},
 };

@@ -1,6 +1,7 @@
 /* The command line, parsed and described from one table. */
 #pragma once
 
+#include "cli/hosted.h"
 #include "config/request.h"
 
 #include <stdio.h>
@@ -8,6 +9,7 @@
 struct options {
     struct request request;
     long long timeout_ms;
+    struct hosting hosting;
     bool help, version, json, summary, no;
     bool last, ephemeral, ignore_rules, trust, skip_git_check;
     const char *color, *last_message_file, *schema_file;

@@ -49,9 +49,13 @@ static int report(const struct options *options, const struct outcome *outcome)
 
 int run_sandbox(struct arena *arena, const struct options *options, struct error *error)
 {
+    if (options->hosting.rehearses)
+        return hosted_rehearse(arena, options, error);
+    struct request request = options->request;
     struct settings settings;
     struct boundary boundary;
-    if (settings_load(arena, &options->request, &settings, error) < 0 ||
+    if (hosted_enter(arena, &options->hosting, &request, error) < 0 ||
+        settings_load(arena, &request, &settings, error) < 0 ||
         boundary_build(&settings, &boundary, error) < 0 ||
         boundary_check_enforceable(&boundary, error) < 0 ||
         tamper_record_run(&settings, boundary.mode == MODE_WORKSPACE_WRITE, error) < 0)
@@ -60,6 +64,7 @@ int run_sandbox(struct arena *arena, const struct options *options, struct error
     if (boundary.policy.unconfined)
         message("warning: danger-full-access: the command runs with no sandbox");
     boundary.policy.timeout_ms = options->timeout_ms;
+    hosted_complete(&options->hosting, &request, &boundary.policy);
     struct outcome outcome = {0};
     if (sandbox_run(arena, &boundary.policy, options->operands.items, NULL, &outcome, error) < 0)
         return -1;

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "config/entries.h"
+#include "config/leave.h"
 #include "config/requirements.h"
 #include "config/variables.h"
 
@@ -128,7 +129,8 @@ int boundary_build(struct settings *settings, struct boundary *boundary, struct 
     if (objection && (selection_fall_back(settings, objection, &boundary->selection, error) < 0 ||
                       build_selected(settings, boundary, error) < 0))
         return -1;
-    if (note_overruled_entries(settings, &boundary->policy, error) < 0)
+    if (note_overruled_entries(settings, &boundary->policy, error) < 0 ||
+        (settings->request->leave_sandbox && leave_sandbox(settings, boundary, error) < 0))
         return -1;
     return variables_build(settings, boundary, error);
 }

@@ -67,11 +67,20 @@ static int add_effect(struct settings *settings, const struct effect *effect, st
     return layers_fill(settings, layer, layer->tree, &config_file, error);
 }
 
+/* It stands where the user's files would, so that any flag wins over it. */
+static int add_blank_policy(struct settings *settings, struct error *error)
+{
+    struct layer *layer = add_layer(settings, "stile_policy_new", SOURCE_USER, error);
+    const struct effect read_only = {"stile_policy_new", "sandbox_mode", "read-only"};
+    return layer ? add_effect(settings, &read_only, error) : -1;
+}
+
 int flags_add_layers(struct settings *settings, struct error *error)
 {
     const struct request *request = settings->request;
     settings->stage = STAGE_SYNTAX;
-    if (add_overrides(settings, error) < 0 ||
+    if ((request->no_user_config && add_blank_policy(settings, error) < 0) ||
+        add_overrides(settings, error) < 0 ||
         add_features(settings, "--enable", &request->enable, true, error) < 0 ||
         add_features(settings, "--disable", &request->disable, false, error) < 0)
         return -1;

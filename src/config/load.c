@@ -24,7 +24,8 @@ int settings_load(struct arena *arena, const struct request *request, struct set
                   struct error *error)
 {
     if (settings_find_project(arena, request, settings, error) < 0 ||
-        nesting_check(settings, error) < 0 || project_read_layers(settings, error) < 0 ||
+        (!request->no_user_config &&
+         (nesting_check(settings, error) < 0 || project_read_layers(settings, error) < 0)) ||
         requirements_read(settings, error) < 0)
         return -1;
     settings->stage = STAGE_SYNTAX;

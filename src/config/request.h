@@ -17,4 +17,8 @@ struct request {
     bool approve_for_me, search, strict;
     string_list overrides, enable, disable, add_dirs, allow_read, allow_env;
     char *const *environment; /* the caller's */
+    /* What only libstile asks for */
+    bool no_user_config, leave_sandbox;
+    const char *start;                /* where the command starts, if not in the working folder */
+    char *const *command_environment; /* NULL for the caller's; it locates nothing */
 };

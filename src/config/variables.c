@@ -93,19 +93,30 @@ static bool set(struct arena *arena, variable_list *variables, const char *name,
     return append(arena, variables, name, value);
 }
 
+static const char *start_folder(const struct settings *settings)
+{
+    const char *start = settings->request->start;
+    const char *joined = start && start[0] != '/'
+                             ? arena_printf(settings->arena, "%s/%s", settings->cwd.real, start)
+                             : start;
+    return joined ? joined : settings->cwd.real;
+}
+
 static bool apply_policy(const struct settings *settings, bool unconfined, variable_list *variables)
 {
     struct arena *arena = settings->arena;
     const struct value *policy = value_get(settings->root, "shell_environment_policy");
     const struct value *additions = value_get(policy, "set");
-    for (char *const *variable = settings->places.environment; *variable; variable++) {
+    const struct request *request = settings->request;
+    char *const *given = request->command_environment;
+    for (char *const *variable = given ? given : request->environment; *variable; variable++) {
         const char *name = arena_strndup(arena, *variable, strcspn(*variable, "="));
         if (!name)
             return false;
         if (value_get(additions, name) || !passes(settings, policy, unconfined, name))
             continue;
-        bool moved = settings->request->folder && strcmp(name, "PWD") == 0;
-        if (moved ? !append(arena, variables, name, settings->cwd.real)
+        bool moved = request->folder && strcmp(name, "PWD") == 0;
+        if (moved ? !append(arena, variables, name, start_folder(settings))
                   : !VECTOR_PUSH(arena, variables, *variable))
             return false;
     }
@@ -148,7 +159,7 @@ int variables_build(const struct settings *settings, struct boundary *boundary, 
         if (!**name || strchr(*name, '='))
             return error_set(error, "--allow-env takes a name alone; set the variable outside");
     variable_list variables = {0};
-    if (!apply_policy(settings, unconfined, &variables) ||
+    if (!apply_policy(settings, boundary->selection.base == MODE_FULL_ACCESS, &variables) ||
         (!unconfined && !describe_sandbox(settings, boundary, &variables)) ||
         !VECTOR_PUSH(settings->arena, &variables, NULL))
         return error_no_memory(error);

@@ -42,4 +42,6 @@ struct policy {
     struct places places;
     char *const *environment; /* the command's, complete */
     long long timeout_ms;     /* 0 for none */
+    const char *start;        /* a folder that the command enters once it is confined, or NULL */
+    int host_process;         /* the parent, if it runs stile through libstile; else 0 */
 };

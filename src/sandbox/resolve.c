@@ -263,7 +263,9 @@ static int list_ledger_roots(struct resolver *resolver, const opening_list *open
             return 0;
     VECTOR_EACH (opening, openings) {
         const char *root = opening->trail.end.path;
-        if (opening->entry->kind == RULE_WRITE && !path_within(root, "/tmp") &&
+        /* Like full access, leaving the sandbox must not make every symlink suspect for good. */
+        bool left = (opening->entry->flags & RULE_TEMPORARY) && strcmp(root, "/") == 0;
+        if (opening->entry->kind == RULE_WRITE && !path_within(root, "/tmp") && !left &&
             !VECTOR_PUSH(resolver->arena, &resolver->resolved->ledger_roots, root))
             return error_no_memory(resolver->error);
     }

@@ -76,6 +76,10 @@ static int become_command(void *argument)
         start->failed = true;
         return EXIT_FAILURE;
     }
+    if (launch->policy->start && chdir(launch->policy->start) < 0) {
+        start->failed = error_errno(start->error, "can't start in %s", launch->policy->start);
+        return EXIT_FAILURE;
+    }
     (void)prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case init and its keeper are killed together */
     if (launch->terminal.handed_over)
         (void)tcsetpgrp(launch->terminal.fd, getpgrp());

@@ -14,6 +14,7 @@ struct job {
     const inherited_list *inherited;
     const struct terminal *terminal;
     int channel;
+    pid_t host;          /* the parent that the run ends with, or 0 */
     bool wants_terminal; /* the command gets it whenever stile is in the foreground */
     bool has_terminal;
 };
@@ -86,6 +87,9 @@ static void mirror_stop(struct job *job, int signal, bool had_terminal)
     }
     if (had_terminal)
         take_terminal_back(job);
+    /* A host has no job control, and stile has to stay awake to see it die. */
+    if (job->host && signal == SIGSTOP)
+        return;
     /* The shell sees a job as stopped only when all of it is. */
     if (stop_self(job, signal, for_terminal || (had_terminal && signal == SIGTSTP)))
         return;
@@ -120,6 +124,8 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
         struct pollfd events[] = {{.fd = signals, .events = POLLIN},
                                   {.fd = job->channel, .events = POLLIN}};
         struct signalfd_siginfo info;
+        if (job->host && getppid() != job->host)
+            return false;
         if (poll(events, ARRAY_LENGTH(events), -1) < 0 && errno != EINTR)
             return false;
         if (events[0].revents && read(signals, &info, sizeof info) == sizeof info)
@@ -143,7 +149,11 @@ int job_follow(const struct launch *launch, pid_t init, int channel, struct mess
                struct error *error)
 {
     const struct terminal *terminal = &launch->terminal;
-    struct job job = {&launch->inherited, terminal, channel, terminal->handed_over,
+    struct job job = {&launch->inherited,
+                      terminal,
+                      channel,
+                      launch->policy->host_process,
+                      terminal->handed_over,
                       terminal->handed_over};
     sigset_t all;
     sigfillset(&all);
