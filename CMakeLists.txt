@@ -53,7 +53,8 @@ stile_layer(sandbox policy git state)
 stile_layer(approval config sandbox)
 stile_layer(patch base)
 stile_layer(cli approval patch config sandbox)
-stile_layer(console cli)
+stile_layer(model config)
+stile_layer(console cli model)
 
 # Makes imported::NAME. Unlike pkg-config, these searches follow a cross build's root path.
 function(stile_import name header library)
@@ -66,6 +67,9 @@ endfunction()
 
 stile_import(jansson jansson.h libjansson.a)
 target_link_libraries(stile_cli PUBLIC imported::jansson)
+
+stile_import(curl curl/curl.h curl)
+target_link_libraries(stile_model PUBLIC imported::jansson imported::curl)
 
 # toml++ is used as headers only, so that its options are the ones set in toml.cpp.
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)

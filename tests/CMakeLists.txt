@@ -5,7 +5,9 @@ stile_import(seccomp seccomp.h seccomp)
 find_package(Threads REQUIRED)
 
 add_library(unit_support STATIC unit/support.c)
-target_link_libraries(unit_support PUBLIC stile_cli imported::cmocka)
+target_link_libraries(unit_support PUBLIC stile_console imported::cmocka)
+# Only a test that uses libcurl or libedit is to need them when it runs.
+target_link_options(unit_support INTERFACE LINKER:--as-needed)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source IN LISTS unit_sources)
@@ -43,7 +45,7 @@ if(STILE_FUZZ)
   foreach(source IN LISTS fuzz_sources)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE stile_cli)
+    target_link_libraries(${name} PRIVATE stile_console)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     # fuzz_NAME starts from fuzz/seeds/NAME. libFuzzer writes only to the first folder it is given.
     string(REGEX REPLACE "^fuzz_" "" subject ${name})

@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-void json_release(json_t **json)
-{
-    json_decref(*json);
-}
-
 json_t *json_text(const char *text)
 {
     if (!text)
@@ -31,12 +26,6 @@ json_t *json_texts(const string_list *texts)
         if (json_array_append_new(array, json_text(*text)) < 0)
             return NULL;
     return json_incref(array);
-}
-
-const char *json_text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
 }
 
 int json_print(const json_t *document, struct error *error)

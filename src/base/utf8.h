@@ -1,0 +1,8 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The length of the valid UTF-8 sequence at `text`, or 0. It reads at most `available` bytes, which
+ * is at least 1, and none past a NUL. */
+size_t utf8_decode(const char *text, size_t available, uint32_t *point);
