@@ -38,6 +38,8 @@ int run_config_explain(struct arena *arena, const struct options *options, struc
 int run_config_keys(struct arena *arena, const struct options *options, struct error *error);
 int run_doctor(struct arena *arena, const struct options *options, struct error *error);
 int run_apply_patch(struct arena *arena, const struct options *options, struct error *error);
+int run_grants(struct arena *arena, const struct options *options, struct error *error);
+int run_log(struct arena *arena, const struct options *options, struct error *error);
 int run_trust(struct arena *arena, const struct options *options, struct error *error);
 
 /* What `doctor` runs in its trial sandbox. */

@@ -50,6 +50,7 @@ static const struct option option_table[] = {
     {"--full-auto", NULL, OPTION_SWITCH, FIELD(full_auto), NULL},
     {"--json", NULL, OPTION_SWITCH, FIELD(json), NULL},
     {"--summary", NULL, OPTION_SWITCH, FIELD(summary), NULL},
+    {"--all", NULL, OPTION_SWITCH, FIELD(all), NULL},
     {"--no", NULL, OPTION_SWITCH, FIELD(no), NULL},
     {"--timeout", "TIME", OPTION_DURATION, FIELD(timeout_ms),
      "end the command after 30, 1.5s, 10m or 2h; exit 124"},
@@ -248,6 +249,7 @@ static int check_switches(const struct options *options, struct error *error)
         bool given;
     } switches[] = {{"--timeout", options->timeout_ms > 0},
                     {"--json", options->json},
+                    {"--all", options->all},
                     {"--summary", options->summary},
                     {"--last", options->last},
                     {"--ephemeral", options->ephemeral},

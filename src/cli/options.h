@@ -14,6 +14,7 @@ struct options {
     bool last, ephemeral, ignore_rules, trust, skip_git_check;
     const char *color, *last_message_file, *schema_file;
     char *const *arguments;        /* as they were given */
+    bool all;                      /* projects */
     bool full_auto;                /* retired */
     bool ignored;                  /* for a flag of Codex that asks for what stile always does */
     const struct command *command; /* NULL only with `help` or `version` */

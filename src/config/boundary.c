@@ -5,6 +5,7 @@
 #include "config/entries.h"
 #include "config/leave.h"
 #include "config/requirements.h"
+#include "config/saved.h"
 #include "config/variables.h"
 
 #include <stdlib.h>
@@ -123,6 +124,7 @@ static int note_overruled_entries(struct settings *settings, const struct policy
 int boundary_build(struct settings *settings, struct boundary *boundary, struct error *error)
 {
     if (selection_make(settings, &boundary->selection, error) < 0 ||
+        saved_grants_apply(settings, boundary->selection.base, error) < 0 ||
         build_selected(settings, boundary, error) < 0)
         return -1;
     const struct value *objection = find_objection(settings, boundary);

@@ -36,6 +36,7 @@ struct settings {
     struct places places;
     bool tmpdir_is_fit;
     bool lacks_system_folder;
+    bool has_saved_grants; /* they have been added to `root` */
     struct working_folder cwd;
     struct project project;
     VECTOR(struct layer *) layers;    /* the lowest first */

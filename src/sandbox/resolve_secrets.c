@@ -4,6 +4,7 @@
 #include "policy/environment.h"
 #include "policy/secrets.h"
 #include "sandbox/resolver.h"
+#include "state/log.h"
 
 #include <fcntl.h>
 
@@ -98,5 +99,6 @@ int hide_secrets(struct resolver *resolver)
             if (hide(resolver, secret, *home, secret->path) < 0)
                 return -1;
     }
-    return 0;
+    /* It tells of the user's other projects. */
+    return hide(resolver, &(struct secret){.path = LOG_FOLDER}, places->state, LOG_FOLDER);
 }

@@ -1,0 +1,136 @@
+#include "cli/journal.h"
+
+#include "base/path.h"
+#include "base/words.h"
+#include "config/mask.h"
+#include "policy/environment.h"
+#include "state/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Any argument can be a password, so only one from a fixed vocabulary is kept. */
+#define SUBCOMMANDS                                                                                \
+    "add build check checkout ci clean clone commit exec fetch install lint merge publish pull "   \
+    "push rebase run start status sync test update"
+
+enum {
+    MOST_DENIALS = 50,   /* of one run, so that it can't push the others out */
+    SHORTEST_SECRET = 6, /* a shorter value, such as "true", is a switch with an unlucky name */
+};
+
+static struct {
+    const struct settings *settings;
+    long long began_ms;
+    unsigned denials;
+} run;
+
+static long long now_ms(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+/* In place, as the mask is shorter than any secret. */
+static void mask_values(char *text, char *const *environment)
+{
+    for (; environment && *environment; environment++) {
+        const char *equals = strchr(*environment, '=');
+        size_t length = equals ? strlen(equals + 1) : 0;
+        char *found = length >= SHORTEST_SECRET ? strstr(text, equals + 1) : NULL;
+        if (found && !environment_is_secret(*environment))
+            continue;
+        for (; found; found = strstr(found + strlen(MASK), equals + 1))
+            memmove(mempcpy(found, MASK, strlen(MASK)), found + length, strlen(found + length) + 1);
+    }
+}
+
+static json_t *masked(const char *text)
+{
+    char copy[PATH_MAX];
+    (void)snprintf(copy, sizeof copy, "%s", text);
+    mask_values(copy, run.settings->request->environment);
+    mask_values(copy, run.settings->request->command_environment);
+    return json_text(copy);
+}
+
+/* Takes over `fields`. */
+static void write_line(const char *event, json_t *fields)
+{
+    AUTO_JSON json_t *line = json_pack("{si sI si ss so}", "version", JOURNAL_VERSION, "time",
+                                       (json_int_t)now_ms(), "run", getpid(), "event", event,
+                                       "project", json_text(run.settings->project.root));
+    char *text = json_object_update_new(line, fields) == 0 ? json_dumps(line, JSON_COMPACT) : NULL;
+    if (!text)
+        return;
+    size_t length = strlen(text);
+    text[length] = '\n';
+    log_append(run.settings->places.state, text, length + 1);
+    free(text);
+}
+
+/* Making the state folder inside a writable root would be litter. */
+static bool would_litter(const struct settings *settings, const struct policy *policy)
+{
+    const char *state = settings->places.state;
+    bool inside = path_within(state, settings->cwd.real) && policy->unconfined;
+    VECTOR_EACH (entry, &policy->entries)
+        inside |= entry->kind == RULE_WRITE && path_within(state, entry->path);
+    return inside && access(state, F_OK) < 0;
+}
+
+void journal_begin(const struct settings *settings, const struct boundary *boundary,
+                   char *const argv[])
+{
+    if (!settings->places.state || would_litter(settings, &boundary->policy))
+        return;
+    run.settings = settings;
+    run.began_ms = now_ms();
+    int count = 0;
+    while (argv[count + 1])
+        count++;
+    /* A whole command line, or an assignment, may have been given as the program by mistake. */
+    const char *program = word_is_plain(argv[0], "./+") ? argv[0] : MASK;
+    const char *subcommand = count && words_contain(SUBCOMMANDS, argv[1]) ? argv[1] : NULL;
+    bool left = settings->request->leave_sandbox;
+    write_line("started",
+               json_pack("{so ss* si so sb}", "program", masked(program), "subcommand", subcommand,
+                         "arguments", count, "boundary",
+                         json_text(left ? "outside the sandbox" : boundary->selection.name),
+                         "network", boundary->policy.network));
+}
+
+void journal_note(const json_t *event)
+{
+    const char *name = json_text_at(event, "event");
+    if (!run.settings || !words_contain("denied granted", name) ||
+        (strcmp(name, "denied") == 0 && !json_object_get(event, "answer") &&
+         run.denials++ >= MOST_DENIALS))
+        return;
+    json_t *fields = json_object();
+    const char *keys = "operation target program answer by";
+    for (char key[WORD_SIZE]; words_next(&keys, key);)
+        if (json_text_at(event, key)[0])
+            json_object_set_new(fields, key, masked(json_text_at(event, key)));
+    json_t *remedy = json_array();
+    JSON_EACH (flag, json_object_get(event, "remedy"))
+        json_array_append_new(remedy, masked(json_string_value(flag)));
+    json_object_set_new(fields, "remedy", remedy);
+    write_line(name, fields);
+}
+
+void journal_end(int status)
+{
+    if (!run.settings)
+        return;
+    json_t *fields = json_pack("{sI}", "duration_ms", (json_int_t)(now_ms() - run.began_ms));
+    if (status >= 0)
+        json_object_set_new(fields, "status", json_integer(status));
+    if (run.denials > MOST_DENIALS)
+        json_object_set_new(fields, "omitted", json_integer(run.denials - MOST_DENIALS));
+    write_line(status < 0 ? "failed" : "ended", fields);
+    run.settings = NULL;
+}

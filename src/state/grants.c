@@ -1,0 +1,146 @@
+#include "state/grants.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/replace.h"
+#include "state/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define KIND "grants"
+#define HEADING "grants 1"
+
+enum {
+    SIZE_LIMIT = 1024 * 1024
+};
+
+/* NULL if no whole field is left. */
+static const char *take_field(const char **next, const char *end)
+{
+    const char *field = *next;
+    if (field >= end)
+        return NULL;
+    *next += strlen(field) + 1;
+    return *next <= end ? field : NULL;
+}
+
+int grants_parse(struct arena *arena, const char *text, size_t length, struct grants *grants,
+                 struct error *error)
+{
+    const char *end = text + length;
+    const char *heading = take_field(&text, end);
+    *grants = (struct grants){.root = take_field(&text, end)};
+    if (!grants->root || strcmp(heading, HEADING) != 0)
+        return error_set(error, "it is damaged, or from a later stile");
+    while (text < end) {
+        struct grant grant = {.mode = take_field(&text, end)};
+        grant.flag = take_field(&text, end);
+        grant.value = take_field(&text, end);
+        if (!grant.value)
+            return error_set(error, "it is cut short");
+        if (!VECTOR_PUSH(arena, &grants->list, grant))
+            return error_no_memory(error);
+    }
+    return 0;
+}
+
+/* Returns 0 for a missing record, and 1 for one that was read. */
+static int read_record(struct arena *arena, const char *record, struct grants *grants,
+                       struct error *error)
+{
+    size_t length = 0;
+    const char *text = read_file(arena, AT_FDCWD, record, SIZE_LIMIT, &length);
+    /* After su, the state folder is often another user's, and so are the grants in it. */
+    if (!text && (errno == ENOENT || errno == ENOTDIR || errno == EACCES))
+        return 0;
+    if (!text)
+        return error_errno(error, "cannot read the saved grants in %s", record);
+    if (grants_parse(arena, text, length, grants, error) == 0)
+        return 1;
+    error_wrap(error, "cannot use the saved grants in %s", record);
+    return error_advise(error, "remove them with: stile grants revoke all");
+}
+
+int grants_read(struct arena *arena, const char *state, const char *root, struct grants *grants,
+                struct error *error)
+{
+    char record[PATH_MAX];
+    struct grants found;
+    int result =
+        record_path(record, state, KIND, root) ? read_record(arena, record, &found, error) : 0;
+    /* A command can name a folder so that it has the hash of another. */
+    *grants = result > 0 && strcmp(found.root, root) == 0 ? found : (struct grants){.root = root};
+    return result < 0 ? -1 : 0;
+}
+
+int grants_list_roots(struct arena *arena, const char *state, string_list *roots,
+                      struct error *error)
+{
+    char folder[PATH_MAX];
+    char record[PATH_MAX];
+    char expected[PATH_MAX];
+    if (!state || !path_join(folder, state, KIND))
+        return 0;
+    AUTO_LISTING struct listing listing;
+    listing_open(&listing, AT_FDCWD, folder);
+    for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
+        struct grants grants;
+        if (path_join(record, folder, entry->d_name) &&
+            read_record(arena, record, &grants, error) > 0 &&
+            record_path(expected, state, KIND, grants.root) &&
+            strcmp(path_name(expected), entry->d_name) == 0 &&
+            !VECTOR_PUSH(arena, roots, grants.root))
+            return error_no_memory(error);
+    }
+    return 0;
+}
+
+static int refuse_to_save(struct error *error)
+{
+    error_errno(error, "cannot change the saved grants");
+    return error_advise(error, "set $XDG_STATE_HOME to a writable folder outside the workspace");
+}
+
+int grants_lock(const char *state, const char *root, struct error *error)
+{
+    char path[PATH_MAX];
+    if (!record_path(path, state, KIND, root) || !record_prepare(path) || !path_to_parent(path) ||
+        !path_join(path, path, "lock"))
+        return refuse_to_save(error);
+    /* A command that could read the file could hold its lock. */
+    AUTO_CLOSE int lock = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IWUSR);
+    return lock >= 0 && flock(lock, LOCK_EX) == 0 ? take_fd(&lock) : refuse_to_save(error);
+}
+
+int grants_write(const char *state, const struct grants *grants, struct error *error)
+{
+    char record[PATH_MAX];
+    if (!record_path(record, state, KIND, grants->root))
+        return refuse_to_save(error);
+    if (!grants->list.count)
+        return unlink(record) < 0 && errno != ENOENT ? refuse_to_save(error) : 0;
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        return error_no_memory(error);
+    (void)fprintf(stream, HEADING "%c%s%c", 0, grants->root, 0);
+    VECTOR_EACH (grant, &grants->list)
+        (void)fprintf(stream, "%s%c%s%c%s%c", grant->mode, 0, grant->flag, 0, grant->value, 0);
+    bool complete = !ferror(stream);
+    int result = 0;
+    if (fclose(stream) != 0 || !complete)
+        result = error_no_memory(error);
+    else if (length > SIZE_LIMIT)
+        result = error_set(error, "the project has too many saved grants; see stile grants");
+    else if (replace_file(record, text, length, true) < 0)
+        result = refuse_to_save(error);
+    free(text);
+    return result;
+}
