@@ -2,6 +2,8 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* In the order of OPERATION_NAMES. */
 enum operation {
@@ -20,8 +22,13 @@ enum {
 /* The command chooses the texts, so escape them. */
 struct block {
     enum operation operation;
-    unsigned ticket;                 /* not 0 if the call waits for an answer */
-    unsigned revision;               /* how often the policy had been widened by then */
+    unsigned ticket;     /* not 0 if the call waits for an answer */
+    unsigned revision;   /* how often the policy had been widened by then */
+    uint16_t local_port; /* if the target is a service on the host's loopback */
+    bool
+        changes_name; /* the call makes, removes or renames the target, and does not just edit it */
+    bool makes_folder;
+    bool is_futile; /* the file's own permissions refuse it too, so no step would help */
     char program[PROGRAM_NAME_SIZE]; /* empty if it is not known */
     char target[PATH_MAX];
 };

@@ -40,6 +40,8 @@ enum rule_flag {
     RULE_GLOB = 1 << 5,
     /* A RULE_DENY that no grant below it reopens. */
     RULE_BINDING = 1 << 6,
+    /* A RULE_WRITE for one plain file, which may be missing, replaced and removed. */
+    RULE_BY_NAME = 1 << 7,
 };
 
 struct rule {

@@ -11,6 +11,7 @@ struct run;
  * passed on. Level walls sees no blocks but the proxy's. */
 struct observer {
     bool asks; /* then a blocked call waits for run_release, if a wider policy could help it */
+    /* If it is NULL, the run is not watched. */
     void (*blocked)(struct observer *observer, struct run *run, const struct block *block);
     int fd; /* `readable` is called whenever this is; -1 for none. It may change during a run. */
     void (*readable)(struct observer *observer, struct run *run);
@@ -26,6 +27,9 @@ int run_widen(struct run *run, const struct policy *wider, struct error *error);
 /* The waiting call is made again under the policy of the moment. If that still refuses it, it
  * fails, with no second block. */
 void run_release(struct run *run, unsigned ticket);
+
+/* Kills the command, and all that it started. */
+void run_end(struct run *run);
 
 /* Freezes all of the command's processes, and makes stile the terminal's foreground. Returns the
  * terminal's descriptor, which stays the run's, or -1 if there is none or the job is in the

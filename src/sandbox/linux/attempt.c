@@ -27,7 +27,8 @@ enum {
 /* Init, and stile's ways to reach it. */
 struct init {
     pid_t pid;
-    int pidfd, channel, handover;
+    int pidfd, handover;
+    struct run run;
     placeholder_list placeholders;
     pid_t janitor;
 };
@@ -35,8 +36,9 @@ struct init {
 static void init_close(struct init *init)
 {
     close_fd(&init->pidfd);
-    close_fd(&init->channel);
+    close_fd(&init->run.channel);
     close_fd(&init->handover);
+    line_close(&init->run.line);
 }
 
 static int start_init(struct launch *launch, struct init *init, struct error *error)
@@ -46,10 +48,11 @@ static int start_init(struct launch *launch, struct init *init, struct error *er
     int handover[2] = {-1, -1};
     bool connected = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) == 0 &&
                      pipe2(handover, O_CLOEXEC) == 0;
-    *init = (struct init){.pidfd = -1, .channel = channel[0], .handover = handover[1]};
+    init->run.channel = channel[0];
+    init->handover = handover[1];
     AUTO_CLOSE int its_channel = channel[1];
     AUTO_CLOSE int its_handover = handover[0];
-    if (!connected)
+    if (!connected || !line_open(launch, &init->run.line, &launch->line))
         return error_errno(error, "can't make a socket pair and a pipe");
     unsigned long flags = SIGCHLD | (walled ? NAMESPACES | CLONE_PIDFD : 0);
     init->pid = (pid_t)syscall(SYS_clone, flags, NULL, &init->pidfd, NULL, NULL);
@@ -57,6 +60,7 @@ static int start_init(struct launch *launch, struct init *init, struct error *er
         init_close(init);
         init_run(launch, its_channel, its_handover);
     }
+    line_close(&launch->line);
     if (init->pid > 0)
         return 0;
     return walled ? host_refused(error, "making the namespaces")
@@ -83,7 +87,7 @@ static int hand_over_policy(const struct launch *launch, struct init *init,
         return -1;
     /* If init has given up already, its own message has the cause. */
     if (launch_has_walls(launch) && identity_map(init->pidfd) < 0)
-        return poll(&(struct pollfd){init->channel, POLLIN, 0}, 1, 0) > 0
+        return poll(&(struct pollfd){init->run.channel, POLLIN, 0}, 1, 0) > 0
                    ? 0
                    : host_refused(error, "mapping user ids");
     if (adapt_to_level(launch->arena, &launch->host, resolved, &init->placeholders, error) < 0)
@@ -97,15 +101,14 @@ static int hand_over_policy(const struct launch *launch, struct init *init,
 }
 
 /* Call once init has ended. */
-static void clear_away(struct launch *launch, struct init *init, const struct plan *plan,
-                       struct outcome *outcome)
+static void clear_away(struct launch *launch, struct init *init, struct outcome *outcome)
 {
     if (init->janitor > 0)
         waitpid(init->janitor, NULL, 0);
     placeholders_release(&init->placeholders);
     scratch_remove(launch);
-    VECTOR_EACH (guard, &plan->guards)
-        if (!guard->cover.node->type)
+    VECTOR_EACH (guard, &init->run.plan.guards)
+        if (launch->host.level == LEVEL_FULL && !guard->cover.node->type)
             evict(launch->arena, launch->policy->places.state, guard->cover.node->path,
                   guard->cover.inert_as_file, &outcome->notices);
 }
@@ -129,8 +132,10 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
                 struct error *error)
 {
     __attribute__((cleanup(init_close))) struct init init = {
-        .pidfd = -1, .channel = -1, .handover = -1};
-    struct plan plan = {0};
+        .pidfd = -1,
+
+        .handover = -1,
+        .run = {launch, -1, {-1, -1}, .placeholders = &init.placeholders}};
     struct message last = {.kind = MESSAGE_FAILED};
     enum level level = launch->host.level;
     int result = level == LEVEL_GATE ? scratch_make(launch, error) : 0;
@@ -138,17 +143,17 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
         result = start_init(launch, &init, error);
     if (result == 0 && resolved)
         result = hand_over_policy(launch, &init, resolved, error);
-    /* Init makes the same plan. Only at this level can a command leave something to evict. */
-    if (result == 0 && level == LEVEL_FULL)
-        result = plan_make(launch->arena, resolved, &launch->host, &plan, error);
+    /* Init makes the same plan. Only at level full can a command leave something to evict. */
+    if (result == 0 && resolved && (level == LEVEL_FULL || launch->observer))
+        result = plan_make(launch->arena, resolved, &launch->host, &init.run.plan, error);
     if (result == 0) {
-        result = job_follow(launch, init.pid, init.channel, &last, error);
+        result = job_follow(&init.run, init.pid, &last, error);
     } else if (init.pid > 0) {
         /* Init gives up when it finds these closed. */
         close_fd(&init.handover);
-        close_fd(&init.channel);
+        close_fd(&init.run.channel);
         waitpid(init.pid, NULL, 0);
     }
-    clear_away(launch, &init, &plan, outcome);
+    clear_away(launch, &init, outcome);
     return result < 0 ? -1 : read_outcome(&last, outcome, error);
 }

@@ -77,7 +77,7 @@ int handover_receive(int pipe, struct arena *arena, struct resolved *resolved, s
     *resolved = (struct resolved){0};
     FILE *stream = fdopen(pipe, "r");
     if (!stream)
-        return error_no_memory(error);
+        return error_errno(error, "can't receive the policy");
     bool whole = get_resolved(stream, arena, resolved);
     (void)fclose(stream);
     return whole ? 0 : error_set(error, "the policy did not reach the sandbox's init process");

@@ -14,6 +14,7 @@ struct host {
     int landlock_abi; /* 0 if it is missing or too old */
     bool as_root;
     bool has_terminal; /* the command will have one of the user's */
+    bool watched;      /* blocks are to be named */
     enum level level;  /* the one that is being tried */
 };
 

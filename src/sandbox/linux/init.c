@@ -90,7 +90,7 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
     AUTO_CLOSE int floor = -1;
     if ((plan->floor.handled &&
          !replace_fd(&floor, floor_build(&plan->floor, &launch->inherited, stage, error))) ||
-        broker_prepare(&supervisor->broker, plan, launch->capabilities, error) < 0 ||
+        broker_prepare(&supervisor->broker, plan, launch, error) < 0 ||
         (walled && walls_finish(&sandbox->walls, error) < 0))
         return -1;
     return supervisor_start_command(supervisor, &(struct confinement){floor, plan->traps}, error);

@@ -11,12 +11,14 @@
 #include <unistd.h>
 
 struct job {
+    struct run *run;
     const inherited_list *inherited;
     const struct terminal *terminal;
     int channel;
     pid_t host;          /* the parent that the run ends with, or 0 */
     bool wants_terminal; /* the command gets it whenever stile is in the foreground */
     bool has_terminal;
+    bool started;
 };
 
 static bool is_foreground(const struct terminal *terminal)
@@ -118,11 +120,26 @@ static void relay_signal(struct job *job, const struct signalfd_siginfo *info)
     }
 }
 
+static void observe(struct job *job, bool has_block, bool is_readable)
+{
+    struct observer *observer = job->run->launch->observer;
+    job->run->has_terminal = job->has_terminal;
+    if (is_readable)
+        observer->readable(observer, job->run);
+    if (has_block)
+        run_take_block(job->run, false);
+}
+
 static bool relay_until_end(struct job *job, int signals, struct message *message)
 {
+    const struct observer *observer = job->run->launch->observer;
     for (;;) {
+        /* Until the command has started, another level may yet be tried. */
+        bool observes = observer && job->started;
         struct pollfd events[] = {{.fd = signals, .events = POLLIN},
-                                  {.fd = job->channel, .events = POLLIN}};
+                                  {.fd = job->channel, .events = POLLIN},
+                                  {.fd = observes ? job->run->line.blocks : -1, .events = POLLIN},
+                                  {.fd = observes ? observer->fd : -1, .events = POLLIN}};
         struct signalfd_siginfo info;
         if (job->host && getppid() != job->host)
             return false;
@@ -130,10 +147,14 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
             return false;
         if (events[0].revents && read(signals, &info, sizeof info) == sizeof info)
             relay_signal(job, &info);
-        if (!events[1].revents)
+        if (!events[1].revents) {
+            if (observes)
+                observe(job, events[2].revents, events[3].revents);
             continue;
+        }
         if (!channel_receive(job->channel, message))
             return false;
+        job->started |= message->kind == MESSAGE_STARTED;
         if (message->kind == MESSAGE_STARTED)
             descriptors_close(job->inherited);
         else if (message->kind == MESSAGE_KEY)
@@ -145,28 +166,31 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
     }
 }
 
-int job_follow(const struct launch *launch, pid_t init, int channel, struct message *last,
-               struct error *error)
+int job_follow(struct run *run, pid_t init, struct message *last, struct error *error)
 {
+    const struct launch *launch = run->launch;
     const struct terminal *terminal = &launch->terminal;
-    struct job job = {&launch->inherited,
-                      terminal,
-                      channel,
-                      launch->policy->host_process,
-                      terminal->handed_over,
-                      terminal->handed_over};
+    struct job job = {.run = run,
+                      .inherited = &launch->inherited,
+                      .terminal = terminal,
+                      .channel = run->channel,
+                      .host = launch->policy->host_process,
+                      .wants_terminal = terminal->handed_over,
+                      .has_terminal = terminal->handed_over};
     sigset_t all;
     sigfillset(&all);
     AUTO_CLOSE int signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     bool reported = signals >= 0 && relay_until_end(&job, signals, last);
     if (!reported)
-        shutdown(channel, SHUT_RDWR); /* Init then ends, if it has not. */
+        shutdown(run->channel, SHUT_RDWR); /* Init then ends, if it has not. */
     int status = 0;
     while (waitpid(init, &status, 0) < 0 && errno == EINTR)
         continue;
     /* If the group that has the terminal is alive, the shell has taken it in the meantime. */
     if (job.has_terminal && killpg(tcgetpgrp(terminal->fd), 0) < 0 && errno == ESRCH)
         (void)tcsetpgrp(terminal->fd, getpgrp());
+    while (run->line.blocks >= 0 && run_take_block(run, true))
+        continue;
     return reported ? 0
                     : error_set(error,
                                 "the sandbox's init process ended early, and the command with it");

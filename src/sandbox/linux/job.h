@@ -4,10 +4,9 @@
  * stile's group is likely to need that, and otherwise when it first tries to use it. */
 #pragma once
 
-#include "sandbox/linux/launch.h"
+#include "sandbox/linux/observation.h"
 
 struct terminal job_find_terminal(const inherited_list *inherited);
 
 /* Runs until init has ended, and reaps it. `last` is its last message. */
-int job_follow(const struct launch *launch, pid_t init, int channel, struct message *last,
-               struct error *error);
+int job_follow(struct run *run, pid_t init, struct message *last, struct error *error);

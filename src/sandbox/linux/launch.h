@@ -17,6 +17,20 @@ struct terminal {
     bool group_shared; /* a script or a pipeline is in stile's process group */
 };
 
+/* One side's sockets for a watched run; -1 where it has none. */
+struct line {
+    int blocks;   /* they come from the broker, and their tickets go back */
+    int requests; /* if the observer asks */
+};
+
+/* Init replies to the first two with an error, whose message is empty if all went well. */
+enum request {
+    REQUEST_WIDEN, /* a handover follows */
+    REQUEST_PAUSE,
+    REQUEST_RESUME,
+    REQUEST_NONE, /* stile has gone */
+};
+
 struct launch {
     struct arena *arena;
     const struct policy *policy;
@@ -29,6 +43,7 @@ struct launch {
     struct terminal terminal;
     uint64_t capabilities;
     struct teardown teardown;
+    struct line line; /* init's */
     /* The caller's, which stile and init change for themselves, and the command gets back. */
     sigset_t signal_mask;
     struct sigaction child_action;

@@ -28,6 +28,17 @@ int mount_copy(int folder, const char *name, uint64_t attributes)
     return attributes && mount_restrict(copy, attributes) < 0 ? -1 : take_fd(&copy);
 }
 
+int mount_copy_as(int file, bool writable)
+{
+    struct mount_attr change = {0};
+    *(writable ? &change.attr_clr : &change.attr_set) = MOUNT_ATTR_RDONLY;
+    AUTO_CLOSE int copy = mount_copy(file, "", 0);
+    return copy < 0 ||
+                   syscall(SYS_mount_setattr, copy, "", AT_EMPTY_PATH, &change, sizeof change) < 0
+               ? -1
+               : take_fd(&copy);
+}
+
 int mount_new(const char *type, const char *const *options, unsigned attributes)
 {
     AUTO_CLOSE int context = (int)syscall(SYS_fsopen, type, FSOPEN_CLOEXEC);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <linux/mount.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -15,6 +16,10 @@ int mount_restrict(int mount, uint64_t attributes);
 /* A detached copy of the tree at folder/name ("" for `folder` itself), following no last symlink.
  */
 int mount_copy(int folder, const char *name, uint64_t attributes);
+
+/* The same for the tree at `file`, with just its top mount made writable, or read-only. EPERM if
+ * it is the host that has it read-only. */
+int mount_copy_as(int file, bool writable);
 
 /* A new detached file system. `options` holds keys and values in turn, and ends with NULL. */
 int mount_new(const char *type, const char *const *options, unsigned attributes);

@@ -75,6 +75,17 @@ static bool is_granted_by_name(const struct node *node, const struct decision *d
            strcmp(decision->rule->path, node->path) == 0;
 }
 
+static bool plan_single_name(struct planner *planner, const struct node *node)
+{
+    planner->plan->has_single_names = true;
+    char *folder = arena_strdup(planner->arena, node->path);
+    if (!folder)
+        return false;
+    path_to_parent(folder);
+    return planner->plan->level != LEVEL_FULL ||
+           VECTOR_PUSH(planner->arena, &planner->plan->doors, folder);
+}
+
 static bool plan_node(struct planner *planner, const struct node *node)
 {
     struct plan *plan = planner->plan;
@@ -93,6 +104,9 @@ static bool plan_node(struct planner *planner, const struct node *node)
     if (decision.access == around.access)
         return true;
 
+    if (decision.access == ACCESS_WRITE && (decision.rule->flags & RULE_BY_NAME) &&
+        around.access == ACCESS_READ && plan->level != LEVEL_WALLS)
+        return plan_single_name(planner, node);
     bool inert = decision.rule && (decision.rule->flags & RULE_INERT_AS_FILE);
     struct cover cover = {node, decision.access, inert};
     if (decision.access < around.access && !plan_limit(planner, &around, cover, decision.rule))
@@ -201,16 +215,20 @@ static void fit_floor(struct plan *plan, enum access base)
         rule->rights &= floor->handled;
 }
 
-static unsigned choose_traps(const struct plan *plan)
+static unsigned choose_traps(const struct plan *plan, bool watched)
 {
     bool tells_sockets_apart = plan->landlock_abi >= ABI_RESOLVE_UNIX;
     if (plan->level == LEVEL_GATE)
         return TRAPS_OF_GATE | (plan->landlock_abi < ABI_SCOPES ? TRAP_SIGNALS : 0);
     if (plan->level == LEVEL_WALLS)
         return tells_sockets_apart ? 0 : REFUSE_UNIX_SOCKETS;
+    if (watched)
+        return TRAPS_OF_FILES | (tells_sockets_apart ? TRAP_CONNECT : TRAP_SOCKETS);
+    if (plan->doors.count)
+        return TRAPS_OF_FILES | (tells_sockets_apart ? 0 : TRAP_SOCKETS);
     uint64_t withheld = RIGHTS_TO_WRITE & ~rights_in(plan, "/");
     return (tells_sockets_apart ? 0 : TRAP_SOCKETS) | (withheld & RIGHTS_TO_NAME ? TRAP_NAMES : 0) |
-           (withheld & LANDLOCK_ACCESS_FS_MAKE_REG ? TRAP_NEW_FILES : 0);
+           (plan->withholds_new_files ? TRAP_NEW_FILES : 0);
 }
 
 static int check_enforceable(const struct planner *planner, enum access base, struct error *error)
@@ -251,7 +269,8 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
     if (!plan_floor_rules(&planner, base))
         return error_no_memory(error);
     fit_floor(plan, base);
-    plan->traps = choose_traps(plan);
+    plan->withholds_new_files = !(rights_in(plan, "/") & LANDLOCK_ACCESS_FS_MAKE_REG);
+    plan->traps = choose_traps(plan, host->watched);
     if (host->has_terminal && host->landlock_abi < ABI_SCOPES)
         plan->traps |= REFUSE_ASYNC;
     return check_enforceable(&planner, base, error);

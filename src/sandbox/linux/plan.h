@@ -43,8 +43,12 @@ struct plan {
     VECTOR(struct cover) mounts;  /* parents first; without walls they only mark out the regions */
     VECTOR(struct cover) watched; /* covered again whenever the host makes or replaces one */
     VECTOR(struct guard) guards;
+    string_list doors; /* read-only folders in which the broker may change some names */
+    bool has_single_names;
     struct floor floor;
     unsigned traps;
+    bool withholds_new_files; /* the floor does, in some root */
+    unsigned revision;        /* how often it has been widened */
 };
 
 /* The devices that every command may use, by their names in /dev. NULL-terminated. */

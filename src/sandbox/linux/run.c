@@ -38,6 +38,7 @@ static int try_levels(struct launch *launch, struct outcome *outcome, struct err
     if (host_probe(&launch->host, error) < 0 && note_lack(launch, &shortfall, error) < 0)
         return -1;
     launch->host.has_terminal = launch->terminal.fd >= 0;
+    launch->host.watched = launch->observer && launch->observer->blocked;
     VECTOR_EACH (entry, &launch->inherited)
         launch->host.has_terminal |= S_ISCHR(entry->status.st_mode) && isatty(entry->fd);
     for (enum level level = LEVEL_FULL; level <= LEVEL_WALLS; level++) {

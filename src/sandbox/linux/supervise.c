@@ -1,6 +1,7 @@
 #include "sandbox/linux/supervise.h"
 
 #include "base/file.h"
+#include "sandbox/linux/requests.h"
 #include "sandbox/linux/witness.h"
 
 #include <errno.h>
@@ -129,12 +130,23 @@ static int start_services(struct supervisor *supervisor, struct error *error)
     return supervisor->watch.plan ? watch_start(&supervisor->watch, error) : 0;
 }
 
+/* The time that the user takes to answer is not the command's. */
+static int serve_request(struct supervisor *supervisor, struct error *error)
+{
+    long long began_ms = now_ms();
+    int result = requests_serve(supervisor, error);
+    if (supervisor->deadline_ms)
+        supervisor->deadline_ms += now_ms() - began_ms;
+    return result;
+}
+
 static int handle_events(struct supervisor *supervisor, int signals, struct error *error)
 {
 
     struct pollfd events[] = {{.fd = signals, .events = POLLIN},
                               {.fd = supervisor->channel, .events = POLLIN},
-                              {.fd = supervisor->command.listener, .events = POLLIN}};
+                              {.fd = supervisor->command.listener, .events = POLLIN},
+                              {.fd = supervisor->launch->line.requests, .events = POLLIN}};
     int wait_ms = keep_time(supervisor);
     if (supervisor->services_due_ms && wait_ms != 0)
         wait_ms = SERVICE_DELAY_MS;
@@ -145,9 +157,11 @@ static int handle_events(struct supervisor *supervisor, int signals, struct erro
     if (supervisor->keeper && getppid() != supervisor->keeper)
         return error_set(error,
                          "the sandbox's keeper process ended early, and the command with it");
-    bool due = supervisor->services_due_ms &&
-               ((events[2].revents & POLLIN) || now_ms() >= supervisor->services_due_ms);
+    bool due = supervisor->services_due_ms && ((events[2].revents & POLLIN) || events[3].revents ||
+                                               now_ms() >= supervisor->services_due_ms);
     if (due && !supervisor->ended && start_services(supervisor, error) < 0)
+        return -1;
+    if (events[3].revents && !supervisor->ended && serve_request(supervisor, error) < 0)
         return -1;
     if (!events[1].revents || supervisor->ended)
         return 0;

@@ -114,3 +114,10 @@ int watch_start(struct watch *watch, struct error *error)
             return error_no_memory(error);
     return watch_check(watch, -1, error);
 }
+
+int watch_replan(struct watch *watch, const struct plan *plan, struct error *error)
+{
+    watch->plan = plan;
+    watch->paths.count = 0;
+    return watch_start(watch, error);
+}

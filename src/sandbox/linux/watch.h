@@ -37,6 +37,9 @@ struct watch {
 /* Set the first three fields, and zero the rest. */
 int watch_start(struct watch *watch, struct error *error);
 
+/* Goes on with the paths of another plan. */
+int watch_replan(struct watch *watch, const struct plan *plan, struct error *error);
+
 /* Looks at the paths that the descriptor `changed` reports on, or with -1 at all of them.
  * If it fails, a path lies open, and the run has to end. */
 int watch_check(struct watch *watch, int changed, struct error *error);

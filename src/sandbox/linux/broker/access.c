@@ -2,14 +2,16 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/statvfs.h>
+#include <sys/vfs.h>
 
-/* For a folder too deep to have one, the path of the nearest above it: no rule lies deeper. */
-static bool path_of(int file, char path[PATH_MAX])
+bool path_of(int file, char path[PATH_MAX])
 {
     AUTO_CLOSE int above = -1;
     while (!read_link(AT_FDCWD, path_of_fd(file).text, path)) {
@@ -46,16 +48,34 @@ static bool is_writable(const struct plan *plan, const char *path)
     return path[0] == '/' && rules_decide(&plan->resolved->rules, path).access == ACCESS_WRITE;
 }
 
-static bool is_writable_place(const struct plan *plan, const struct place *place)
+bool may_change_place(const struct plan *plan, const struct place *place)
 {
     char path[PATH_MAX];
-    return path_of(place->folder, path) && is_writable(plan, path) &&
-           (!path_join(path, path, place->name) || is_writable(plan, path));
+    if (!path_of(place->folder, path))
+        return false;
+    bool in_writable = is_writable(plan, path);
+    if (!path_join(path, path, place->name))
+        return in_writable;
+    /* Else a root itself could be removed. */
+    return is_writable(plan, path) &&
+           (in_writable ||
+            (!words_contain(". ..", place->name) &&
+             (rules_decide(&plan->resolved->rules, path).rule->flags & RULE_BY_NAME)));
+}
+
+bool is_for_plain_file(const struct plan *plan, const struct place *place)
+{
+    char path[PATH_MAX];
+    if (!plan->has_single_names || !path_of(place->folder, path) ||
+        !path_join(path, path, place->name))
+        return false;
+    const struct rule *rule = rules_decide(&plan->resolved->rules, path).rule;
+    return rule && (rule->flags & RULE_BY_NAME) && strcmp(rule->path, path) == 0;
 }
 
 bool may_name(const struct plan *plan, const struct place *place)
 {
-    return plan->level != LEVEL_GATE || is_writable_place(plan, place);
+    return plan->level != LEVEL_GATE || may_change_place(plan, place);
 }
 
 bool may_change(const struct plan *plan, int file, const struct place *place)
@@ -66,17 +86,22 @@ bool may_change(const struct plan *plan, int file, const struct place *place)
     struct stat named;
     struct stat opened;
     return place && fstatat(place->folder, place->name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
-           fstat(file, &opened) == 0 && same_file(&named, &opened) &&
-           is_writable_place(plan, place);
+           fstat(file, &opened) == 0 && same_file(&named, &opened) && may_change_place(plan, place);
 }
 
-bool floor_serves(const struct plan *plan, int folder)
+bool floor_serves(const struct plan *plan, int file, enum floor_right right)
 {
     char path[PATH_MAX];
-    if (!path_of(folder, path))
+    if (!path_of(file, path))
         return false;
     VECTOR_EACH (rule, &plan->floor.rules)
-        if ((rule->rights & LANDLOCK_ACCESS_FS_MAKE_REG) && path_within(path, rule->path))
+        if ((rule->rights & right) && path_within(path, rule->path))
             return true;
     return false;
+}
+
+bool is_sealed(int file)
+{
+    struct statfs status;
+    return fstatfs(file, &status) == 0 && (status.f_flags & ST_RDONLY);
 }

@@ -1,33 +1,77 @@
 #include "sandbox/linux/broker/broker.h"
 
+#include "base/file.h"
 #include "base/thread.h"
 #include "sandbox/linux/broker/dispatch.h"
 #include "sandbox/linux/identity.h"
+#include "sandbox/linux/widen.h"
 
 #include <errno.h>
-
 #include <linux/capability.h>
 #include <poll.h>
-
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
-
-#include <unistd.h>
 
 /* Needed for a caller that is not dumpable. */
 #define TO_READ_CALLERS (UINT64_C(1) << CAP_SYS_PTRACE)
 
-/* Uses no capability over files that the caller has dropped. */
-static int imitate(struct broker *broker, const struct caller *caller)
+/* Uses no capability over files that the caller has dropped. `effective` is the thread's. */
+static int imitate(const struct broker *broker, const struct caller *caller, uint64_t *effective)
 {
     uint64_t capabilities = 0;
     if ((broker->permitted & ~TO_READ_CALLERS) &&
         identity_effective_capabilities(caller->thread, &capabilities) < 0)
         return -1;
     capabilities = (capabilities | TO_READ_CALLERS) & broker->permitted;
-    if (capabilities != broker->effective && identity_use(capabilities, broker->permitted) < 0)
+    if (capabilities != *effective && identity_use(capabilities, broker->permitted) < 0)
         return -1;
-    broker->effective = capabilities;
+    *effective = capabilities;
     return 0;
+}
+
+/* Returns its ticket, or 0. */
+static unsigned hold(struct broker *broker, const struct seccomp_notif *request,
+                     const struct block *block)
+{
+    if (!broker->held || block->is_futile || block->operation == OPERATION_CONNECT)
+        return 0;
+    for (unsigned i = 0; i < HELD_LIMIT; i++) {
+        if (!broker->held[i].waits) {
+            broker->held[i] = (struct held_call){true, *request};
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
+/* `block` is NULL if a refusal is not to be named. */
+static void serve_call(struct broker *broker, const struct seccomp_notif *request,
+                       struct block *block, uint64_t *effective)
+{
+    pthread_mutex_lock(&broker->lock);
+    struct caller caller = {
+        broker->listener,       request->id,
+        (pid_t)request->pid,    block,
+        !block && broker->held, broker->plan->revision && broker->plan->level == LEVEL_FULL};
+    long answer =
+        imitate(broker, &caller, effective) < 0 ? -1 : dispatch(broker, &caller, &request->data);
+    int cause = errno;
+    bool is_blocked =
+        block && block->target[0] &&
+        (answer == -1 || answer == ANSWER_CONTINUE || block->operation == OPERATION_CONNECT);
+    if (is_blocked) {
+        block->revision = broker->plan->revision;
+        block->ticket = hold(broker, request, block);
+    }
+    /* stile may be waiting for a new plan to be taken, and not be reading. */
+    pthread_mutex_unlock(&broker->lock);
+    if (is_blocked)
+        (void)send(broker->blocks, block,
+                   offsetof(struct block, target) + strlen(block->target) + 1, MSG_NOSIGNAL);
+    errno = cause;
+    if (!is_blocked || !block->ticket)
+        caller_answer(&caller, answer);
 }
 
 /* Receiving gives ENOENT when a caller was killed, and for ever once the last one has gone. */
@@ -40,29 +84,60 @@ static bool may_receive_again(int listener)
 static void *serve(void *argument)
 {
     struct broker *broker = argument;
-    /* From here on, init's umask and working folder are this thread's to change. */
+    struct block block = {0};
+    uint64_t effective = broker->permitted;
+    /* From here on, init's umask and working folder are the broker's to change. */
     bool serving = identity_limit(broker->permitted) == 0;
     while (serving) {
         struct seccomp_notif request = {0};
-        if (ioctl(broker->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) < 0) {
+        memset(&block, 0, offsetof(struct block, target) + 1);
+        if (ioctl(broker->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) == 0)
+            serve_call(broker, &request, broker->blocks < 0 ? NULL : &block, &effective);
+        else
             serving = may_receive_again(broker->listener);
-            continue;
-        }
-        struct caller caller = {broker->listener, request.id, (pid_t)request.pid};
-        caller_answer(&caller,
-                      imitate(broker, &caller) < 0 ? -1 : dispatch(broker, &caller, &request.data));
     }
-    close(broker->listener);
+    pthread_mutex_lock(&broker->lock);
+    close_fd(&broker->listener);
+    pthread_mutex_unlock(&broker->lock);
     return NULL;
 }
 
-int broker_prepare(struct broker *broker, const struct plan *plan, uint64_t capabilities,
+/* The other thread has to stay in its receive, so released calls have one of their own. */
+static void *serve_released(void *argument)
+{
+    struct broker *broker = argument;
+    uint64_t effective = broker->permitted;
+    unsigned ticket = 0;
+    bool serving = identity_limit(broker->permitted) == 0;
+    while (serving && recv(broker->blocks, &ticket, sizeof ticket, 0) == sizeof ticket) {
+        struct held_call call = {0};
+        pthread_mutex_lock(&broker->lock);
+        if (ticket >= 1 && ticket <= HELD_LIMIT) {
+            call = broker->held[ticket - 1];
+            broker->held[ticket - 1].waits = false;
+        }
+        pthread_mutex_unlock(&broker->lock);
+        if (call.waits)
+            serve_call(broker, &call.request, NULL, &effective);
+    }
+    return NULL;
+}
+
+int broker_prepare(struct broker *broker, const struct plan *plan, const struct launch *launch,
                    struct error *error)
 {
-    *broker = (struct broker){.plan = plan, .listener = -1};
-    broker->permitted = broker->effective =
-        capabilities | (plan->level == LEVEL_GATE ? 0 : TO_READ_CALLERS);
-    return guards_open(&broker->arena, plan, &broker->guards, error);
+    *broker = (struct broker){.plan = plan,
+                              .listener = -1,
+                              .permitted = launch->capabilities |
+                                           (plan->level == LEVEL_GATE ? 0 : TO_READ_CALLERS),
+                              .inherited = &launch->inherited,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .blocks = launch->line.blocks};
+    if (launch->line.requests >= 0 && !(broker->held = calloc(HELD_LIMIT, sizeof *broker->held)))
+        return error_no_memory(error);
+    if (guards_open(&broker->arena, plan, &broker->guards, error) < 0)
+        return -1;
+    return doors_open(&broker->arena, plan, &broker->doors, error);
 }
 
 int broker_start(struct broker *broker, int listener, struct error *error)
@@ -71,6 +146,34 @@ int broker_start(struct broker *broker, int listener, struct error *error)
     copies_prepare(&broker->copies);
     /* Runs the broker on the waiting caller's CPU. Before Linux 6.6 calls are just slower. */
     (void)ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
-    return start_detached_thread(serve, broker) < 0 ? error_errno(error, "can't start the broker")
-                                                    : 0;
+    if (start_detached_thread(serve, broker) < 0 ||
+        (broker->held && start_detached_thread(serve_released, broker) < 0))
+        return error_errno(error, "can't start the broker");
+    return 0;
+}
+
+int broker_replan(struct broker *broker, const struct plan *plan,
+
+                  struct error *error)
+{
+    guard_list guards = {0};
+    door_list doors = {0};
+    pthread_mutex_lock(&broker->lock);
+    int result = guards_open(&broker->arena, plan, &guards, error);
+    if (result == 0)
+        result = doors_open(&broker->arena, plan, &doors, error);
+    if (result == 0)
+        result = widen_view(broker->plan, plan, error);
+    /* If it is half done, the lock stays taken until the run has ended. */
+    if (result < 0 && error->code == WIDEN_HALF_DONE)
+        return -1;
+    guards_close(result == 0 ? &broker->guards : &guards);
+    doors_close(result == 0 ? &broker->doors : &doors);
+    if (result == 0) {
+        broker->guards = guards;
+        broker->doors = doors;
+        broker->plan = plan;
+    }
+    pthread_mutex_unlock(&broker->lock);
+    return result;
 }

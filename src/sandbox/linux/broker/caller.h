@@ -1,6 +1,7 @@
 /* One trapped system call, and the thread that waits in it. Failure is -1 with errno set. */
 #pragma once
 
+#include "policy/block.h"
 #include "sandbox/linux/kernel.h"
 
 #include <limits.h>
@@ -13,6 +14,9 @@ struct caller {
     int listener;
     uint64_t id;
     pid_t thread;
+    struct block *block; /* for what the call is refused, or NULL; only until its handler returns */
+    bool was_held;
+    bool view_has_changed; /* its descriptors may lie on mounts that a grant has covered */
 };
 
 /* What a handler returns, besides a result of 0 or more, or -1 with errno set. */

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "sandbox/linux/broker/copies.h"
+#include "sandbox/linux/broker/doors.h"
 #include "sandbox/linux/broker/guards.h"
 #include "sandbox/linux/broker/loopback.h"
+#include "sandbox/linux/descriptors.h"
 
 #include <linux/openat2.h>
 #include <sys/stat.h>
@@ -51,13 +53,30 @@ struct own_socket {
     ino_t inode;
 };
 
+enum {
+    HELD_LIMIT = 1024
+};
+
+/* Its ticket is its place among the others, counted from 1. */
+struct held_call {
+    bool waits;
+    struct seccomp_notif request;
+};
+
 struct broker {
     struct arena arena; /* the broker thread's own */
     const struct plan *plan;
     int listener;
-    uint64_t permitted, effective; /* its capabilities */
+    uint64_t permitted; /* its capabilities */
+    const inherited_list *inherited;
+    pthread_mutex_t lock; /* held for each call */
     guard_list guards;
+    door_list doors;
     VECTOR(struct own_socket) sockets;
+    /* In a watched run */
+    int blocks;                 /* else -1 */
+    struct held_call *held;     /* HELD_LIMIT of them, if the observer asks */
+    struct timespec first_bind; /* of a unix socket */
     /* Without walls */
     struct copies copies;
     inode_list listeners;

@@ -7,8 +7,9 @@
 #include "base/words.h"
 #include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/ancestry.h"
-#include "sandbox/linux/broker/calls.h"
+#include "sandbox/linux/broker/blocks.h"
 #include "sandbox/linux/broker/defer.h"
+#include "sandbox/linux/broker/glance.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,9 +74,12 @@ static bool is_own_proc_file(int file)
 static bool may_reopen(const struct opening *opening, int file, const struct stat *status)
 {
     const struct plan *plan = opening->broker->plan;
-    if (plan->level != LEVEL_GATE) /* The floor lets it be opened, but it might be deleted first. */
+    /* The floor lets it be opened, but it might be deleted first. */
+    if (plan->level != LEVEL_GATE && !plan->revision)
         return S_ISREG(status->st_mode) && !is_in_procfs(file) &&
                may_change(plan, file, &opening->place);
+    if (plan->level != LEVEL_GATE && (S_ISCHR(status->st_mode) || is_in_procfs(file)))
+        return false;
     if (S_ISCHR(status->st_mode))
         return status->st_rdev == makedev(PTMX_MAJOR, PTMX_MINOR) ||
                is_own_terminal(opening->broker, status);
@@ -96,13 +100,24 @@ static bool is_strangers_in_shared_folder(const struct opening *opening, const s
            (folder.st_mode & (S_IWOTH | S_IWGRP)) && folder.st_uid != file->st_uid;
 }
 
-static long open_existing(const struct opening *opening, int file)
+/* Takes over `found`. */
+static long open_existing(const struct opening *opening, int found)
 {
-    struct reopening reopening = {file, (int)opening->how.flags, (mode_t)opening->how.mode};
+    AUTO_CLOSE int file = found;
+    struct reopening reopening = {-1, (int)opening->how.flags, (mode_t)opening->how.mode};
     struct stat status;
-    if (fstat(file, &status) < 0 || !may_reopen(opening, file, &status) ||
-        is_strangers_in_shared_folder(opening, &status) || !caller_is_waiting(opening->caller))
+    if (fstat(file, &status) < 0)
         return ANSWER_CONTINUE;
+    if (!may_reopen(opening, file, &status)) {
+        bool writes = reopening.flags & (O_ACCMODE | O_TRUNC);
+        if (writes && (!S_ISDIR(status.st_mode) || (reopening.flags & O_TMPFILE) == O_TMPFILE))
+            block_opening(opening->broker, opening->caller, file);
+        return ANSWER_CONTINUE;
+    }
+    if (is_strangers_in_shared_folder(opening, &status) || !caller_is_waiting(opening->caller))
+        return ANSWER_CONTINUE;
+    door_to_file(opening->broker->plan, &opening->broker->doors, &file);
+    reopening.file = file;
     if (S_ISFIFO(status.st_mode) && !(reopening.flags & O_NONBLOCK))
         return reopen_later(opening->caller, reopening);
     if (S_ISDIR(status.st_mode) && caller_adopt_umask(opening->caller) < 0)
@@ -110,6 +125,8 @@ static long open_existing(const struct opening *opening, int file)
     AUTO_CLOSE int opened = reopen(&reopening, O_NONBLOCK);
     if (opened < 0 && errno == EWOULDBLOCK && !(reopening.flags & O_NONBLOCK))
         return reopen_later(opening->caller, reopening);
+    if (opened < 0 && errno == EROFS)
+        block_opening(opening->broker, opening->caller, file);
     if (opened < 0 || fcntl(opened, F_SETFL, reopening.flags) < 0)
         return -1;
     if (S_ISCHR(status.st_mode))
@@ -134,12 +151,15 @@ static long create(const struct opening *opening)
         errno = EEXIST;
         return fstatat(place->folder, place->last, &status, AT_SYMLINK_NOFOLLOW) == 0
                    ? -1
-                   : ANSWER_CONTINUE;
+                   : block_name(broker, opening->caller, place, NAMING_MAKES, ANSWER_CONTINUE);
     }
     if (caller_adopt_umask(opening->caller) < 0 || !caller_is_waiting(opening->caller))
         return -1;
-    int file =
-        openat(place->folder, place->name, flags | O_EXCL | O_CLOEXEC, (mode_t)opening->how.mode);
+    AUTO_CLOSE int folder = door_to_folder(broker->plan, &broker->doors, place);
+    int file = openat(folder < 0 ? place->folder : folder, place->name, flags | O_EXCL | O_CLOEXEC,
+                      (mode_t)opening->how.mode);
+    if (file < 0 && errno == EROFS)
+        return block_name(broker, opening->caller, place, NAMING_MAKES, -1);
     return caller_give_fd(opening->caller, file, flags & O_CLOEXEC);
 }
 
@@ -148,7 +168,7 @@ static int open_restricted(const struct opening *opening, const char *path, uint
 {
     struct open_how how = {.flags = O_PATH | O_CLOEXEC | flags,
                            .resolve = opening->how.resolve | RESOLVE_NO_MAGICLINKS};
-    AUTO_CLOSE int start = caller_open_fd(opening->caller, opening->at);
+    AUTO_CLOSE int start = lookup_fd(opening->caller, opening->at);
     return (int)syscall(SYS_openat2, start, path, &how, sizeof how);
 }
 
@@ -197,7 +217,7 @@ static long open_for_caller(struct opening *opening)
         return ANSWER_CONTINUE;
     /* Continuing is faster than handing a descriptor over. A symlink may lead into a root. */
     if (plan->level == LEVEL_GATE && (flags & O_ACCMODE) != O_RDONLY &&
-        floor_serves(plan, opening->place.folder) &&
+        floor_serves(plan, opening->place.folder, FLOOR_MAKES_FILES) &&
         (fstatat(opening->place.folder, opening->place.name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
          !S_ISLNK(status.st_mode)))
         return ANSWER_CONTINUE;
@@ -205,7 +225,7 @@ static long open_for_caller(struct opening *opening)
         long answer = flags & O_CREAT ? create(opening) : -1;
         if ((flags & O_CREAT) && (answer != -1 || errno != EEXIST || (flags & O_EXCL)))
             return answer;
-        AUTO_CLOSE int file = find_file(opening);
+        int file = find_file(opening);
         if (file >= 0)
             return open_existing(opening, file);
         if (errno != ENOENT || !(flags & O_CREAT) || follow_name(opening) < 0)
@@ -241,6 +261,19 @@ static long refuse(const struct caller *caller, struct path_argument path, uint6
     return -1;
 }
 
+static bool needs_nothing(const struct opening *opening)
+{
+    uint64_t flags = opening->how.flags;
+    enum glance glance = flags & O_EXCL ? GLANCE_AT_NEW_FILE : GLANCE_AT_ANY_FILE;
+    const struct plan *plan = opening->broker->plan;
+    if (!(flags & O_CREAT))
+        glance = GLANCE_AT_FILE;
+    else if (plan->withholds_new_files)
+        return false;
+    return !opening->how.resolve &&
+           glance_allows(plan, opening->caller, opening->at, opening->place.path, glance);
+}
+
 long broker_open(struct broker *broker, const struct caller *caller, struct path_argument path,
                  struct open_how how)
 {
@@ -248,9 +281,10 @@ long broker_open(struct broker *broker, const struct caller *caller, struct path
     bool is_odd =
         (how.flags & O_PATH) || ((how.flags & O_DIRECTORY) &&
                                  ((how.flags & O_CREAT) || (how.flags & O_TMPFILE) != O_TMPFILE));
-    long answer = is_odd || caller_read_path(caller, path.address, opening.place.path) < 0
-                      ? ANSWER_CONTINUE
-                      : open_for_caller(&opening);
+    long answer = ANSWER_CONTINUE;
+    if (!is_odd && caller_read_path(caller, path.address, opening.place.path) == 0 &&
+        !needs_nothing(&opening) && (answer = open_for_caller(&opening)) < 0)
+        block_missing(broker, caller, opening.place.path);
     place_close(&opening.place);
     if (answer == ANSWER_CONTINUE && !(how.flags & (O_PATH | O_DIRECTORY)) &&
         floor_misses(broker->plan, how.flags))
@@ -266,7 +300,7 @@ long broker_openat2(struct broker *broker, const struct caller *caller, struct p
     errno = ENOSYS;
     if (broker->plan->level == LEVEL_GATE && broker->plan->landlock_abi < ABI_IOCTL_DEV)
         return -1;
-    uint64_t withheld = O_CREAT | (broker->plan->level == LEVEL_GATE ? O_ACCMODE | O_TRUNC : 0);
+    uint64_t withheld = O_CREAT | (broker->plan->traps & TRAP_CHANGES ? O_ACCMODE | O_TRUNC : 0);
     if (how_size != sizeof how || caller_read(caller, how_address, &how, sizeof how) < 0 ||
         !(how.flags & withheld))
         return ANSWER_CONTINUE;

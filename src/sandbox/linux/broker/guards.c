@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool add_components(struct arena *arena, guard_list *guards, int tree, const char *relative)
 {
@@ -34,6 +35,13 @@ int guards_open(struct arena *arena, const struct plan *plan, guard_list *guards
             return error_no_memory(error);
     }
     return 0;
+}
+
+void guards_close(const guard_list *guards)
+{
+    VECTOR_EACH (guarded, guards)
+        if (guarded == guards->items || guarded->tree != guarded[-1].tree)
+            close(guarded->tree);
 }
 
 static bool is_in_folder(const struct guarded_name *guarded, const struct place *place)

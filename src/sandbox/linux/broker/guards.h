@@ -27,4 +27,6 @@ enum guarding {
 int guards_open(struct arena *arena, const struct plan *plan, guard_list *guards,
                 struct error *error);
 
+void guards_close(const guard_list *guards);
+
 enum guarding guards_check(const guard_list *guards, const struct place *place);

@@ -122,6 +122,15 @@ void place_close(struct place *place)
     close_fd(&place->folder);
 }
 
+bool place_is_taken(const struct place *place)
+{
+    int cause = errno;
+    struct stat status;
+    bool taken = fstatat(place->folder, place->name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    errno = cause;
+    return taken;
+}
+
 const char *place_split(struct place *place, char buffer[PATH_MAX])
 {
     size_t end = strlen(place->path);
@@ -152,10 +161,24 @@ int lookup_place_from(const struct caller *caller, int start, struct place *plac
     return replace_fd(&place->folder, found) ? 0 : -1;
 }
 
+int lookup_fd(const struct caller *caller, int fd)
+{
+    AUTO_CLOSE int file = caller_open_fd(caller, fd);
+    char path[PATH_MAX];
+    struct stat before;
+    struct stat now;
+    if (file < 0 || !caller->view_has_changed || !read_link(AT_FDCWD, path_of_fd(file).text, path))
+        return take_fd(&file);
+    AUTO_CLOSE int current = path[0] == '/' ? open_exactly(AT_FDCWD, path, O_NOFOLLOW) : -1;
+    bool is_same = current >= 0 && fstat(file, &before) == 0 && fstat(current, &now) == 0 &&
+                   same_file(&before, &now);
+    return take_fd(is_same ? &current : &file);
+}
+
 /* Sets `*start` if the path is relative. */
 static bool open_start(const struct caller *caller, int at, const char *path, int *start)
 {
-    return path[0] == '/' || !path[0] || replace_fd(start, caller_open_fd(caller, at));
+    return path[0] == '/' || !path[0] || replace_fd(start, lookup_fd(caller, at));
 }
 
 int lookup_place(const struct caller *caller, int at, struct place *place)

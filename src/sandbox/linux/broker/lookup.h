@@ -19,6 +19,9 @@ void place_close(struct place *place);
         .folder = -1                                                                               \
     }
 
+/* Whether anything has that name. It keeps errno. */
+bool place_is_taken(const struct place *place);
+
 /* Splits place->path, and returns the path of its folder. `buffer` holds the result. */
 const char *place_split(struct place *place, char buffer[PATH_MAX]);
 
@@ -36,6 +39,9 @@ int lookup_file(const struct caller *caller, int at, const char *path, bool foll
 
 /* The same, starting from the broker's own descriptor `start`. */
 int lookup_file_from(const struct caller *caller, int start, const char *path, bool follow);
+
+/* As caller_open_fd, but in the view as it is now. */
+int lookup_fd(const struct caller *caller, int fd);
 
 bool is_in_procfs(int fd);
 

@@ -45,7 +45,7 @@ bool loopback_is_local(const struct sockaddr_storage *address)
 struct census {
     const inode_list *own;
     in_port_t port;
-    unsigned listeners, own_listeners;
+    struct listeners found;
 };
 
 static void count(struct census *census, const struct inet_diag_msg *listener)
@@ -55,8 +55,8 @@ static void count(struct census *census, const struct inet_diag_msg *listener)
     bool own = false;
     VECTOR_EACH (inode, census->own)
         own |= (uint32_t)*inode == listener->idiag_inode;
-    census->listeners++;
-    census->own_listeners += own;
+    census->found.all++;
+    census->found.own += own;
 }
 
 /* The command can send to this socket too, but not as the kernel. */
@@ -119,15 +119,23 @@ static bool take_census(int kernel, unsigned char family, struct census *census)
     }
 }
 
+bool loopback_count(const inode_list *own, in_port_t port, struct listeners *found)
+{
+    struct census census = {.own = own, .port = port};
+    AUTO_CLOSE int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+    bool counted = take_census(kernel, AF_INET, &census) && take_census(kernel, AF_INET6, &census);
+    *found = census.found;
+    return counted;
+}
+
 int loopback_check(const inode_list *own, const struct sockaddr_storage *address)
 {
     errno = ENETUNREACH;
     if (!loopback_is_local(address))
         return -1;
     /* The port has the same place in both families. */
-    struct census census = {.own = own, .port = ((const struct sockaddr_in *)address)->sin_port};
-    AUTO_CLOSE int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
-    bool counted = take_census(kernel, AF_INET, &census) && take_census(kernel, AF_INET6, &census);
+    struct listeners found;
+    bool counted = loopback_count(own, ((const struct sockaddr_in *)address)->sin_port, &found);
     errno = counted ? ECONNREFUSED : EACCES;
-    return counted && census.listeners > 0 && census.listeners == census.own_listeners ? 0 : -1;
+    return counted && found.all > 0 && found.all == found.own ? 0 : -1;
 }

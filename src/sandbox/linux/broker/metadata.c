@@ -1,7 +1,9 @@
-/* Changes to a file that Landlock has no right for. They are performed or refused. */
+/* Changes to a file that Landlock has no right for. Without walls they are performed or refused,
+ * and never continued. */
 #include "base/file.h"
 #include "sandbox/linux/broker/access.h"
-#include "sandbox/linux/broker/calls.h"
+#include "sandbox/linux/broker/blocks.h"
+#include "sandbox/linux/broker/glance.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,7 +34,7 @@ static bool has_no_name(int file)
     return status.st_nlink == 0 && mark && strcmp(mark, " (deleted)") == 0;
 }
 
-/* An O_PATH descriptor of the target, if the policy lets it be changed. */
+/* An O_PATH descriptor of the target, if it is for the broker to change. */
 static int open_target(const struct broker *broker, const struct caller *caller,
                        struct target target)
 {
@@ -41,12 +43,15 @@ static int open_target(const struct broker *broker, const struct caller *caller,
     if ((target.flags & ~(unsigned)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)) ||
         (!target.by_fd && caller_read_path(caller, target.path.address, place.path) < 0))
         return -1;
+    if (!target.by_fd &&
+        glance_allows(broker->plan, caller, target.path.at, place.path, GLANCE_AT_FILE))
+        return -1;
     if (target.by_fd && !caller_has_open(caller, target.path.at)) {
         errno = EBADF;
         return -1;
     }
     bool by_fd = target.by_fd || (!place.path[0] && (target.flags & AT_EMPTY_PATH));
-    AUTO_CLOSE int file = by_fd ? caller_open_fd(caller, target.path.at)
+    AUTO_CLOSE int file = by_fd ? lookup_fd(caller, target.path.at)
                                 : lookup_file(caller, target.path.at, place.path,
                                               !(target.flags & AT_SYMLINK_NOFOLLOW));
     if (file < 0 || !caller_is_waiting(caller))
@@ -55,24 +60,33 @@ static int open_target(const struct broker *broker, const struct caller *caller,
     if (may_change(broker->plan, file, NULL) || has_no_name(file) ||
         (fstat(file, &status) == 0 && is_own_terminal(broker, &status)) ||
         (!by_fd && lookup_place(caller, target.path.at, &place) == 0 &&
-         may_change(broker->plan, file, &place)))
+         may_change(broker->plan, file, &place))) {
+        door_to_file(broker->plan, &broker->doors, &file);
         return take_fd(&file);
+    }
+    block_change(broker, caller, file);
     errno = EACCES;
     return -1;
+}
+
+/* The answer where open_target has failed. With walls the mounts decide. */
+static long leave(const struct broker *broker)
+{
+    return broker->plan->level == LEVEL_GATE ? -1 : ANSWER_CONTINUE;
 }
 
 long broker_chmod(const struct broker *broker, const struct caller *caller, struct target target,
                   mode_t mode)
 {
     AUTO_CLOSE int file = open_target(broker, caller, target);
-    return file < 0 ? -1 : chmod(path_of_fd(file).text, mode);
+    return file < 0 ? leave(broker) : chmod(path_of_fd(file).text, mode);
 }
 
 long broker_chown(const struct broker *broker, const struct caller *caller, struct target target,
                   uid_t user, gid_t group)
 {
     AUTO_CLOSE int file = open_target(broker, caller, target);
-    return file < 0 ? -1 : fchownat(file, "", user, group, AT_EMPTY_PATH);
+    return file < 0 ? leave(broker) : fchownat(file, "", user, group, AT_EMPTY_PATH);
 }
 
 long broker_truncate(const struct broker *broker, const struct caller *caller, struct target target,
@@ -80,7 +94,7 @@ long broker_truncate(const struct broker *broker, const struct caller *caller, s
 {
     errno = EINVAL;
     AUTO_CLOSE int file = length < 0 ? -1 : open_target(broker, caller, target);
-    return file < 0 ? -1 : truncate(path_of_fd(file).text, length);
+    return file < 0 ? leave(broker) : truncate(path_of_fd(file).text, length);
 }
 
 static int read_times(const struct caller *caller, uint64_t address, enum time_unit unit,
@@ -114,7 +128,7 @@ long broker_set_times(const struct broker *broker, const struct caller *caller,
     if (address && times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT)
         return 0;
     AUTO_CLOSE int file = open_target(broker, caller, target);
-    return file < 0 ? -1 : utimensat(file, "", address ? times : NULL, AT_EMPTY_PATH);
+    return file < 0 ? leave(broker) : utimensat(file, "", address ? times : NULL, AT_EMPTY_PATH);
 }
 
 static int change_xattr(const char *path, const char *name, const char *bytes,
@@ -142,7 +156,7 @@ long broker_xattr(const struct broker *broker, const struct caller *caller, stru
     if (change_xattr("", name, bytes, value) < 0 && errno != ENOENT)
         return -1;
     AUTO_CLOSE int file = open_target(broker, caller, target);
-    return file < 0 ? -1 : change_xattr(path_of_fd(file).text, name, bytes, value);
+    return file < 0 ? leave(broker) : change_xattr(path_of_fd(file).text, name, bytes, value);
 }
 
 long broker_set_flags(const struct broker *broker, const struct caller *caller,

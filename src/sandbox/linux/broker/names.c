@@ -1,7 +1,8 @@
 /* Calls that make or remove a name. Where the policy does not allow one, the floor refuses it. */
 #include "base/file.h"
 #include "sandbox/linux/broker/access.h"
-#include "sandbox/linux/broker/calls.h"
+#include "sandbox/linux/broker/blocks.h"
+#include "sandbox/linux/broker/glance.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,47 +10,72 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static int admit(const struct broker *broker, const struct caller *caller,
-                 const struct place *place)
+static int admit(const struct broker *broker, const struct caller *caller, struct place *place)
 {
     if (!may_name(broker->plan, place))
         return ANSWER_CONTINUE;
+    door_to_place(broker->plan, &broker->doors, place);
     return caller_is_waiting(caller) ? 0 : -1;
 }
 
-/* Finds the place of a new entry. A guard above `tolerated` refuses it. Returns 0 or an answer. */
+static bool is_plain_file(int folder, const char *name)
+{
+    struct stat status;
+    return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) == 0 &&
+           S_ISREG(status.st_mode);
+}
+
+/* Finds the place of a new entry. Returns 0 or an answer. */
 static int find_new_place(const struct broker *broker, const struct caller *caller,
-                          struct path_argument path, enum guarding tolerated, struct place *place)
+                          struct path_argument path, mode_t type, struct place *place)
 {
     if (lookup_place_at(caller, path.at, path.address, place) < 0)
         return -1;
-    if (guards_check(&broker->guards, place) <= tolerated)
+    enum guarding tolerated = S_ISDIR(type) ? GUARDING_PARENT : GUARDING_NONE;
+    if (guards_check(&broker->guards, place) <= tolerated &&
+        (S_ISREG(type) || !is_for_plain_file(broker->plan, place)))
         return admit(broker, caller, place);
     /* `mkdir -p` has to get past a protected folder that exists. */
-    struct stat status;
-    errno =
-        fstatat(place->folder, place->name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? EEXIST : EACCES;
+    errno = place_is_taken(place) ? EEXIST : EACCES;
     return -1;
+}
+
+/* stile has to make a folder in order to grant it, and the call that waited for that succeeds. */
+static bool adopt_granted_folder(const struct broker *broker, const struct place *place,
+                                 mode_t mode)
+{
+    int cause = errno;
+    mode_t mask = umask(0);
+    umask(mask);
+    AUTO_CLOSE int folder = open_exactly(place->folder, place->name, O_DIRECTORY);
+    bool adopted = folder >= 0 && may_change(broker->plan, folder, NULL) &&
+                   !may_change_place(broker->plan, place) &&
+                   chmod(path_of_fd(folder).text, mode & ~mask & ACCESSPERMS) == 0;
+    errno = cause;
+    return adopted;
 }
 
 long broker_mkdir(const struct broker *broker, const struct caller *caller,
                   struct path_argument path, mode_t mode)
 {
     AUTO_PLACE struct place place = PLACE_EMPTY;
-    int answer = caller_adopt_umask(caller) < 0
-                     ? -1
-                     : find_new_place(broker, caller, path, GUARDING_PARENT, &place);
-    return answer ? answer : mkdirat(place.folder, place.last, mode);
+    int answer =
+        caller_adopt_umask(caller) < 0 ? -1 : find_new_place(broker, caller, path, S_IFDIR, &place);
+    if (caller->was_held && place.folder >= 0 && adopt_granted_folder(broker, &place, mode))
+        return 0;
+    return block_name(broker, caller, &place, NAMING_MAKES_FOLDER,
+                      answer ? answer : mkdirat(place.folder, place.last, mode));
 }
 
 long broker_mknod(const struct broker *broker, const struct caller *caller,
                   struct path_argument path, mode_t mode, unsigned device)
 {
     AUTO_PLACE struct place place = PLACE_EMPTY;
-    int answer = caller_adopt_umask(caller) < 0
-                     ? -1
-                     : find_new_place(broker, caller, path, GUARDING_NONE, &place);
-    return answer ? answer : syscall(SYS_mknodat, place.folder, place.last, mode, device);
+    int answer =
+        caller_adopt_umask(caller) < 0 ? -1 : find_new_place(broker, caller, path, S_IFIFO, &place);
+    return block_name(broker, caller, &place, NAMING_MAKES,
+                      answer ? answer
+                             : syscall(SYS_mknodat, place.folder, place.last, mode, device));
 }
 
 long broker_symlink(const struct broker *broker, const struct caller *caller, uint64_t target,
@@ -60,8 +86,9 @@ long broker_symlink(const struct broker *broker, const struct caller *caller, ui
     if (caller_read_path(caller, target, text) < 0)
         return -1;
     errno = ENOENT;
-    int answer = text[0] ? find_new_place(broker, caller, path, GUARDING_NONE, &place) : -1;
-    return answer ? answer : symlinkat(text, place.folder, place.last);
+    int answer = text[0] ? find_new_place(broker, caller, path, S_IFLNK, &place) : -1;
+    return block_name(broker, caller, &place, NAMING_MAKES,
+                      answer ? answer : symlinkat(text, place.folder, place.last));
 }
 
 long broker_link(const struct broker *broker, const struct caller *caller,
@@ -74,18 +101,44 @@ long broker_link(const struct broker *broker, const struct caller *caller,
         caller_read_path(caller, from.address, path) < 0)
         return -1;
     AUTO_CLOSE int source = !path[0] && (flags & AT_EMPTY_PATH)
-                                ? caller_open_fd(caller, from.at)
+                                ? lookup_fd(caller, from.at)
                                 : lookup_file(caller, from.at, path, flags & AT_SYMLINK_FOLLOW);
-    int answer = source < 0 ? -1 : find_new_place(broker, caller, to, GUARDING_NONE, &place);
+    int answer = source < 0 ? -1
+                            : find_new_place(broker, caller, to,
+                                             is_plain_file(source, "") ? S_IFREG : S_IFLNK, &place);
     /* With walls the kernel sees to this, as it links only within one mount. */
     AUTO_PLACE struct place origin = PLACE_EMPTY;
     if (!answer && broker->plan->level == LEVEL_GATE && !may_change(broker->plan, source, NULL) &&
         !(lookup_place_at(caller, from.at, from.address, &origin) == 0 &&
           may_change(broker->plan, source, &origin)))
         answer = ANSWER_CONTINUE;
-    return answer ? answer
-                  : linkat(AT_FDCWD, path_of_fd(source).text, place.folder, place.last,
-                           AT_SYMLINK_FOLLOW);
+    if (!answer)
+        door_to_file(broker->plan, &broker->doors, &source);
+    if (!answer)
+        answer =
+            linkat(AT_FDCWD, path_of_fd(source).text, place.folder, place.last, AT_SYMLINK_FOLLOW);
+    /* The source is not named: programs that link from a store go on to copy from it. */
+    return block_name(broker, caller, &place, NAMING_MAKES, answer);
+}
+
+static long move(const struct broker *broker, struct place *source, struct place *destination,
+                 unsigned flags)
+{
+    const struct plan *plan = broker->plan;
+    bool is_unfit =
+        is_for_plain_file(plan, destination) && !is_plain_file(source->folder, source->name);
+    if (is_unfit ||
+        ((flags & (RENAME_EXCHANGE | RENAME_WHITEOUT)) && is_for_plain_file(plan, source)) ||
+        guards_check(&broker->guards, source) || guards_check(&broker->guards, destination)) {
+        errno = EACCES;
+        return -1;
+    }
+    if (!may_name(broker->plan, source) || !may_name(broker->plan, destination))
+        return ANSWER_CONTINUE;
+    door_to_place(plan, &broker->doors, source);
+    door_to_place(plan, &broker->doors, destination);
+    return syscall(SYS_renameat2, source->folder, source->last, destination->folder,
+                   destination->last, flags);
 }
 
 long broker_rename(const struct broker *broker, const struct caller *caller,
@@ -99,27 +152,28 @@ long broker_rename(const struct broker *broker, const struct caller *caller,
     if (lookup_place_at(caller, from.at, from.address, &source) < 0 ||
         lookup_place_at(caller, to.at, to.address, &destination) < 0 || !caller_is_waiting(caller))
         return -1;
-    if (guards_check(&broker->guards, &source) || guards_check(&broker->guards, &destination)) {
-        /* `mv file folder` first tries the folder's own name, and goes on only after EEXIST. */
-        struct stat status;
-        bool taken = (flags & RENAME_NOREPLACE) && fstatat(destination.folder, destination.name,
-                                                           &status, AT_SYMLINK_NOFOLLOW) == 0;
-        errno = taken ? EEXIST : EACCES;
+    long answer = move(broker, &source, &destination, flags);
+    if (answer >= 0 || !place_is_taken(&source))
+        return answer;
+    /* `mv file folder` first tries the folder's own name, and goes on only after EEXIST. */
+    if ((flags & RENAME_NOREPLACE) && place_is_taken(&destination)) {
+        errno = EEXIST;
         return -1;
     }
-    if (!may_name(broker->plan, &source) || !may_name(broker->plan, &destination))
-        return ANSWER_CONTINUE;
-    return syscall(SYS_renameat2, source.folder, source.last, destination.folder, destination.last,
-                   flags);
+    block_name(broker, caller, &destination, NAMING_REPLACES, answer);
+    return block_name(broker, caller, &source, NAMING_MOVES, answer);
 }
 
 long broker_unlink(const struct broker *broker, const struct caller *caller,
                    struct path_argument path, int flags)
 {
     AUTO_PLACE struct place place = PLACE_EMPTY;
-    if ((flags & ~AT_REMOVEDIR) || lookup_place_at(caller, path.at, path.address, &place) < 0 ||
-        !place.name[0])
+    const struct plan *plan = broker->plan;
+    if ((flags & ~AT_REMOVEDIR) || caller_read_path(caller, path.address, place.path) < 0 ||
+        glance_allows(plan, caller, path.at, place.path, GLANCE_AT_FILE) ||
+        lookup_place(caller, path.at, &place) < 0 || !place.name[0])
         return ANSWER_CONTINUE;
-    int answer = admit(broker, caller, &place);
-    return answer ? answer : unlinkat(place.folder, place.last, flags);
+    int answer = may_change_place(plan, &place) ? admit(broker, caller, &place) : ANSWER_CONTINUE;
+    return block_name(broker, caller, &place, NAMING_REMOVES,
+                      answer ? answer : unlinkat(place.folder, place.last, flags));
 }

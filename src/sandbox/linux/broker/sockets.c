@@ -6,9 +6,10 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "sandbox/linux/broker/access.h"
-#include "sandbox/linux/broker/calls.h"
-#include "sandbox/linux/broker/dial.h"
+#include "sandbox/linux/broker/blocks.h"
+#include "sandbox/linux/broker/reach.h"
 #include "sandbox/linux/floor.h"
+#include "state/record.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +17,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -170,13 +172,12 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
     AUTO_PLACE struct place place = PLACE_EMPTY;
     char buffer[PATH_MAX];
     (void)snprintf(place.path, sizeof place.path, "%s", name_of(&address));
-    AUTO_CLOSE int cwd = caller_open_fd(caller, AT_FDCWD);
+    AUTO_CLOSE int cwd = lookup_fd(caller, AT_FDCWD);
     if (cwd < 0 || lookup_place_from(caller, cwd, &place) < 0)
         return -1;
     if (guards_check(&broker->guards, &place) == GUARDING_FULL || !may_name(broker->plan, &place)) {
-        errno = faccessat(place.folder, place.name, F_OK, AT_SYMLINK_NOFOLLOW) == 0 ? EADDRINUSE
-                                                                                    : EACCES;
-        return -1;
+        errno = place_is_taken(&place) ? EADDRINUSE : EACCES;
+        return block_name(broker, caller, &place, NAMING_MAKES, -1);
     }
     if (caller_adopt_umask(caller) < 0)
         return -1;
@@ -196,7 +197,7 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
     pthread_join(thread, NULL);
     errno = binding.cause;
     if (errno)
-        return -1;
+        return block_name(broker, caller, &place, NAMING_MAKES, -1);
     remember_file(broker, socket, &place);
     return 0;
 }
@@ -220,10 +221,67 @@ long broker_join_multicast(const struct broker *broker)
     return has_only_loopback(broker->plan) ? -1 : ANSWER_CONTINUE;
 }
 
+/* Where the floor tells the host's sockets from the command's, the broker only looks on. */
+static bool is_onlooker(const struct broker *broker)
+{
+    return !(broker->plan->traps & TRAP_SOCKETS);
+}
+
+static bool peek(const struct caller *caller, uint64_t from, unsigned length,
+                 struct address *address)
+{
+    *address = (struct address){.storage = {0}, .length = length};
+    return length < sizeof address->storage &&
+           caller_read(caller, from, &address->storage, length) == 0;
+}
+
+static long look_at_bind(struct broker *broker, const struct caller *caller, uint64_t from,
+                         unsigned length)
+{
+    struct address address;
+    if (!peek(caller, from, length, &address) || address.any.sa_family != AF_UNIX ||
+        !name_of(&address)[0])
+        return ANSWER_CONTINUE;
+    /* Files are dated by this clock. */
+    if (!broker->first_bind.tv_sec)
+        clock_gettime(CLOCK_REALTIME_COARSE, &broker->first_bind);
+    return ANSWER_CONTINUE;
+}
+
+static bool is_older_than_own(const struct broker *broker, int file)
+{
+    struct stat status;
+    return !broker->first_bind.tv_sec ||
+           (fstat(file, &status) == 0 &&
+            record_time(status.st_ctim) < record_time(broker->first_bind));
+}
+
+/* Returns whether the broker has to make the call, for a socket that the floor knows nothing of. */
+static bool look_at_connect(struct broker *broker, const struct caller *caller, uint64_t from,
+                            unsigned length)
+{
+    struct address address;
+    if (!peek(caller, from, length, &address))
+        return false;
+    block_address(broker, caller, &address);
+    AUTO_CLOSE int file = address.any.sa_family == AF_UNIX
+                              ? lookup_file(caller, AT_FDCWD, name_of(&address), true)
+                              : -1;
+    if (file < 0)
+        return false;
+    if (is_reachable_file(broker, file))
+        return broker->plan->revision;
+    if ((is_sealed(file) || is_older_than_own(broker, file)) && refusal_for(file) == EACCES)
+        block_socket_file(caller, file);
+    return false;
+}
+
 long broker_bind(struct broker *broker, const struct caller *caller, int fd, uint64_t from,
                  unsigned length)
 {
     struct address address;
+    if (is_onlooker(broker))
+        return look_at_bind(broker, caller, from, length);
     if (broker->copies.needed)
         copies_note_bind(&broker->copies, caller_socket_inode(caller, fd));
     AUTO_CLOSE int socket = read_arguments(broker, caller, fd, from, length, &address);
@@ -252,11 +310,14 @@ long broker_listen(struct broker *broker, const struct caller *caller, int fd)
 long broker_connect(struct broker *broker, const struct caller *caller, int fd, uint64_t from,
                     unsigned length)
 {
+    if (is_onlooker(broker) && !look_at_connect(broker, caller, from, length))
+        return ANSWER_CONTINUE;
     struct address address;
     AUTO_CLOSE int socket = read_arguments(broker, caller, fd, from, length, &address);
     AUTO_CLOSE int file = -1;
     if (socket < 0)
         return -1;
+    block_address(broker, caller, &address);
     bool named = address.any.sa_family == AF_UNIX && length > NAME_OFFSET;
     if (named && name_of(&address)[0]) {
         file = lookup_file(caller, AT_FDCWD, name_of(&address), true);
@@ -264,6 +325,8 @@ long broker_connect(struct broker *broker, const struct caller *caller, int fd, 
             return -1;
         if (!is_reachable_file(broker, file)) {
             errno = refusal_for(file);
+            if (errno == EACCES)
+                block_socket_file(caller, file);
             return -1;
         }
         address = address_of(path_of_fd(file).text);

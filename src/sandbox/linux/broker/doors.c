@@ -1,0 +1,70 @@
+#include "sandbox/linux/broker/doors.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "sandbox/linux/broker/access.h"
+#include "sandbox/linux/mounts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+int doors_open(struct arena *arena, const struct plan *plan, door_list *doors, struct error *error)
+{
+    VECTOR_EACH (path, &plan->doors) {
+        AUTO_CLOSE int folder = open_exactly(AT_FDCWD, *path, O_DIRECTORY);
+        AUTO_CLOSE int mount = mount_copy_as(folder, true);
+        if (mount < 0 && errno != EPERM && errno != ENOENT)
+            return error_errno(error, "can't make a writable copy of %s", *path);
+        if (mount >= 0 && !VECTOR_PUSH(arena, doors, (struct door){*path, take_fd(&mount)}))
+            return error_no_memory(error);
+    }
+    return 0;
+}
+
+void doors_close(door_list *doors)
+{
+    VECTOR_EACH (door, doors)
+        close_fd(&door->mount);
+}
+
+/* The first that fits, so that both ends of a rename are on one mount. */
+static int pass_through(const door_list *doors, int file)
+{
+    char path[PATH_MAX];
+    struct stat here;
+    struct stat there;
+    if (!path_of(file, path) || fstat(file, &here) < 0)
+        return -1;
+    VECTOR_EACH (door, doors) {
+        if (!path_within(path, door->path))
+            continue;
+        const char *below = path_below(path, door->path);
+        AUTO_CLOSE int twin = open_exactly(door->mount, *below ? below : ".", O_NOFOLLOW);
+        if (twin >= 0 && fstat(twin, &there) == 0 && same_file(&here, &there) && !is_sealed(twin))
+            return take_fd(&twin);
+    }
+    return -1;
+}
+
+void door_to_file(const struct plan *plan, const door_list *doors, int *file)
+{
+    int twin = doors->count && is_sealed(*file) && may_change(plan, *file, NULL)
+                   ? pass_through(doors, *file)
+                   : -1;
+    if (twin >= 0)
+        replace_fd(file, twin);
+}
+
+int door_to_folder(const struct plan *plan, const door_list *doors, const struct place *place)
+{
+    return doors->count && is_sealed(place->folder) && may_change_place(plan, place)
+               ? pass_through(doors, place->folder)
+               : -1;
+}
+
+void door_to_place(const struct plan *plan, const door_list *doors, struct place *place)
+{
+    int twin = door_to_folder(plan, doors, place);
+    if (twin >= 0)
+        replace_fd(&place->folder, twin);
+}

@@ -1,0 +1,25 @@
+/* stile's side of a watched run: what sandbox/observer.h declares. */
+#pragma once
+
+#include "sandbox/linux/launch.h"
+#include "sandbox/linux/plan.h"
+#include "sandbox/observer.h"
+#include "sandbox/placeholders.h"
+
+struct run {
+    const struct launch *launch;
+    int channel;
+    struct line line;
+    struct plan plan; /* the one in force; empty if stile has no use for it */
+    placeholder_list *placeholders;
+    bool has_terminal; /* the command was given it */
+    pid_t foreground;  /* the group that had it before a pause */
+};
+
+/* Makes both sides' ends, as far as the observer needs them. Sets errno. */
+bool line_open(const struct launch *launch, struct line *outer, struct line *inner);
+
+void line_close(struct line *line);
+
+/* Hands the next block to the observer. False if there is none now. */
+bool run_take_block(struct run *run, bool has_ended);
