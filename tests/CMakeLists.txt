@@ -18,6 +18,7 @@ foreach(source IN LISTS unit_sources)
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120)
 endforeach()
 target_compile_definitions(test_reference PRIVATE DOCS_FOLDER="${PROJECT_SOURCE_DIR}/docs")
+target_compile_definitions(test_decision PRIVATE DOCS_FOLDER="${PROJECT_SOURCE_DIR}/docs")
 
 foreach(architecture x86_64 aarch64)
   stile_filters(${architecture} filters_${architecture}.c)

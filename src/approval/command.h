@@ -16,7 +16,8 @@ struct command_finding {
     struct action action; /* set `leaves`, and give it to approval_decide */
     /* The rule with its justification, or what is destructive. NULL if there is neither. */
     const char *detail;
-    /* What an answer of "always" would save. If it is empty, don't offer that answer. */
+    /* What an answer of "always" would save, after which such commands run outside the sandbox.
+     * Offer that answer only if this is not empty and the ruling has `outside`. */
     string_list prefix;
 };
 

@@ -59,10 +59,9 @@ static struct ruling ask(const struct posture *posture, unsigned needed, const c
     return (struct ruling){.course = COURSE_ASK, .reason = reason};
 }
 
-static bool allow_lifts_sandbox(const struct posture *posture)
+static bool allow_widens(const struct posture *posture)
 {
-    return posture->mode == MODE_WORKSPACE_WRITE && !posture->never && !posture->untrusted &&
-           !posture->bound;
+    return posture->mode == MODE_WORKSPACE_WRITE && !posture->never && !posture->untrusted;
 }
 
 static struct ruling decide_leaving(const struct posture *posture, const struct action *action)
@@ -84,7 +83,8 @@ static struct ruling decide_command(const struct posture *posture, const struct 
 {
     if (action->stance == STANCE_FORBIDDEN)
         return refuse("a rule forbids it", NULL);
-    if (action->stance == STANCE_ALLOW && !action->destructive && allow_lifts_sandbox(posture))
+    if (action->stance == STANCE_ALLOW && !action->destructive && allow_widens(posture) &&
+        !posture->bound)
         return (struct ruling){.course = COURSE_RUN, .outside = true};
     if (action->leaves && posture->mode != MODE_FULL_ACCESS)
         return decide_leaving(posture, action);
@@ -93,6 +93,15 @@ static struct ruling decide_command(const struct posture *posture, const struct 
     if (action->destructive)
         return ask(posture, 0, "it is destructive");
     return posture->untrusted ? ask(posture, 0, untrusted) : (struct ruling){0};
+}
+
+static struct ruling decide_block(const struct posture *posture, const struct action *action)
+{
+    if (action->stance == STANCE_FORBIDDEN)
+        return refuse("a rule forbids it", NULL);
+    if (action->stance == STANCE_ALLOW && allow_widens(posture))
+        return (struct ruling){0};
+    return ask(posture, ASKS_SANDBOX, "the sandbox blocked it");
 }
 
 static bool tool_has_effects(const struct action *action)
@@ -121,7 +130,7 @@ struct ruling approval_decide(const struct posture *posture, const struct action
     case ACTION_PATCH:
         return posture->untrusted ? ask(posture, 0, untrusted) : (struct ruling){0};
     case ACTION_BLOCK:
-        return ask(posture, ASKS_SANDBOX, "the sandbox blocked it");
+        return decide_block(posture, action);
     case ACTION_PERMISSIONS:
         return ask(posture, ASKS_PERMISSIONS, "it would widen the sandbox");
     case ACTION_TOOL:

@@ -35,6 +35,9 @@ enum stance {
     STANCE_FORBIDDEN,
 };
 
+/* From STANCE_ALLOW on. */
+#define STANCE_NAMES "allow prompt forbidden"
+
 /* In the order of TOOL_MODES. */
 enum tool_mode {
     TOOL_AUTO,
@@ -67,10 +70,9 @@ enum action_kind {
 
 struct action {
     enum action_kind kind;
-    /* For a command. command_check sets the first two. */
-    enum stance stance;
-    bool destructive;
-    bool leaves; /* the model asks to run it outside the sandbox */
+    enum stance stance; /* from command_check, or for a blocked host, rulebook_host_stance */
+    bool destructive;   /* from command_check */
+    bool leaves;        /* the model asks to run it outside the sandbox */
     /* For a tool. */
     enum tool_mode tool_mode;
     struct tool_hints hints;

@@ -29,8 +29,8 @@ struct rulebook {
     VECTOR(struct network_rule) hosts;
 };
 
-/* Reads the rules beside each active layer, or with `required_only` none of those, and then the
- * requirements' own. A broken file is an error, which has to stop the start. */
+/* Reads the rules beside each active layer, or with `required_only` just the administrator's, and
+ * then the requirements' own. A broken file is an error, which has to stop the start. */
 int rulebook_load(struct settings *settings, bool required_only, struct rulebook *book,
                   struct error *error);
 
@@ -40,6 +40,9 @@ int rulebook_read_file(struct arena *arena, const char *path, struct rulebook *b
 /* `text` is NUL-terminated, and `name` is for messages. */
 int rulebook_parse(struct arena *arena, const char *name, const char *text, size_t length,
                    struct rulebook *book, struct error *error);
+
+/* What network_rule says about HOST:PORT. */
+enum stance rulebook_host_stance(const struct rulebook *book, const char *target);
 
 /* Answers "always": adds a rule that allows `prefix` to the user's default.rules, and to `book`. */
 int rulebook_save_allow(struct settings *settings, const string_list *prefix, struct rulebook *book,

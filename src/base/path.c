@@ -37,6 +37,20 @@ bool path_copy(char copy[PATH_MAX], const char *path)
     return path_join(copy, "", path);
 }
 
+bool path_tidy(char tidy[PATH_MAX], const char *folder, const char *name)
+{
+    char joined[PATH_MAX];
+    char part[NAME_MAX + 1];
+    if (!path_join(joined, folder, name) || !path_copy(tidy, "/"))
+        return false;
+    for (const char *rest = joined; path_next(&rest, part);)
+        if (strcmp(part, "..") == 0)
+            path_to_parent(tidy);
+        else if (strcmp(part, ".") != 0 && !path_join(tidy, tidy, part))
+            return false;
+    return errno == 0;
+}
+
 bool path_to_parent(char *path)
 {
     char *slash = strrchr(path, '/');

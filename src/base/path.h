@@ -22,6 +22,9 @@ bool path_join(char joined[PATH_MAX], const char *folder, const char *name);
 /* False, with errno set, if the path is too long. */
 bool path_copy(char copy[PATH_MAX], const char *path);
 
+/* Joins, and resolves "." and ".." by the text alone. `folder` is absolute. */
+bool path_tidy(char tidy[PATH_MAX], const char *folder, const char *name);
+
 /* Cuts a canonical path to its parent; false for "/". */
 bool path_to_parent(char *path);
 

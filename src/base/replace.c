@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static int fill(int fd, const char *path, const char *text, size_t length)
@@ -35,4 +37,20 @@ int replace_file(const char *path, const char *text, size_t length, bool overwri
         unlink(draft);
     errno = cause;
     return result;
+}
+
+int replace_users_file(const char *path, const char *text, bool exists)
+{
+    char real[PATH_MAX];
+    if (exists && (!realpath(path, real) || access(real, W_OK) < 0))
+        return -1;
+    return replace_file(exists ? real : path, text, strlen(text), true);
+}
+
+int lock_folder(const char *path)
+{
+    AUTO_CLOSE int fd = make_folders(AT_FDCWD, path, S_IRWXU) < 0
+                            ? -1
+                            : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd < 0 || flock(fd, LOCK_EX) < 0 ? -1 : take_fd(&fd);
 }

@@ -7,3 +7,10 @@
 /* An existing file keeps its mode and owner; a new one is private. Unless `overwrite` is set, an
  * existing file is EEXIST. Failure is -1 with errno set. */
 int replace_file(const char *path, const char *text, size_t length, bool overwrite);
+
+/* The same for a file that the user keeps: a symlink into a folder of dotfiles stays one, and a
+ * read-only file stays as it is. */
+int replace_users_file(const char *path, const char *text, bool exists);
+
+/* Makes a private folder if need be, and keeps other writers out until the descriptor is closed. */
+int lock_folder(const char *path);

@@ -21,3 +21,12 @@ size_t utf8_decode(const char *text, size_t available, uint32_t *point)
     bool surrogate = *point >= 0xd800 && *point <= 0xdfff;
     return *point < smallest[length] || *point > 0x10ffff || surrogate ? 0 : length;
 }
+
+bool utf8_is_valid(const char *text)
+{
+    uint32_t point = 0;
+    for (size_t length = 0; *text; text += length)
+        if (!(length = utf8_decode(text, SIZE_MAX, &point)))
+            return false;
+    return true;
+}

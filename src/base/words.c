@@ -29,6 +29,15 @@ bool words_next(const char **rest, char word[WORD_SIZE])
     return length > 0;
 }
 
+const char *words_at(const char *words, size_t index, char word[WORD_SIZE])
+{
+    while (words_next(&words, word))
+        if (index-- == 0)
+            return word;
+    word[0] = '\0';
+    return word;
+}
+
 const char *words_enumerate(const char *words, char *buffer, size_t size)
 {
     char word[WORD_SIZE];

@@ -19,6 +19,9 @@ enum {
 /* Takes the next word off `*rest`; false at the end. */
 bool words_next(const char **rest, char word[WORD_SIZE]);
 
+/* Copies the word at that position, or "" past the last, to `word`, which it returns. */
+const char *words_at(const char *words, size_t index, char word[WORD_SIZE]);
+
 /* Writes the list as "a, b or c", cut to the buffer, which it returns. */
 const char *words_enumerate(const char *words, char *buffer, size_t size);
 

@@ -28,6 +28,8 @@ const struct command commands[] = {
      "--json --all", 0, 2, false, run_grants},
     {"log", "[--all] [--json]", "show this project's runs, blocks and decisions", "--json --all", 0,
      0, false, run_log},
+    {"execpolicy check", "-r FILE... COMMAND", "say which command rules match",
+     "--rules --pretty --resolve-host-executables", 1, SIZE_MAX, true, run_execpolicy_check},
     {PATCH_COMMAND, "< PATCH", NULL, "", 0, 0, false, run_apply_patch},
     {PROBE_COMMAND, "PORT", NULL, "", 1, 1, false, run_probe},
     {0},

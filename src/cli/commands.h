@@ -37,6 +37,7 @@ int run_check(struct arena *arena, const struct options *options, struct error *
 int run_config_explain(struct arena *arena, const struct options *options, struct error *error);
 int run_config_keys(struct arena *arena, const struct options *options, struct error *error);
 int run_doctor(struct arena *arena, const struct options *options, struct error *error);
+int run_execpolicy_check(struct arena *arena, const struct options *options, struct error *error);
 int run_apply_patch(struct arena *arena, const struct options *options, struct error *error);
 int run_grants(struct arena *arena, const struct options *options, struct error *error);
 int run_log(struct arena *arena, const struct options *options, struct error *error);

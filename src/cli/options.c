@@ -69,6 +69,10 @@ static const struct option option_table[] = {
      "exec: work outside a git work tree too"},
     {"--ephemeral", NULL, OPTION_SWITCH, FIELD(ephemeral), "don't save the conversation"},
     {"--color", "WHEN", OPTION_TEXT, FIELD(color), "auto, always or never"},
+    {"-r --rules", "FILE", OPTION_LIST, FIELD(rule_files), "execpolicy: a file to check against"},
+    {"--pretty", NULL, OPTION_SWITCH, FIELD(pretty), "execpolicy: indent the result"},
+    {"--resolve-host-executables", NULL, OPTION_SWITCH, FIELD(resolve_executables),
+     "execpolicy: let /bin/rm match rules on rm"},
     {"--last", NULL, OPTION_SWITCH, FIELD(last), NULL},
     {"--ignore-rules", NULL, OPTION_SWITCH, FIELD(ignore_rules), NULL},
     {"--trust", NULL, OPTION_SWITCH, FIELD(trust), NULL},
@@ -230,6 +234,8 @@ static int take_command(char *const **next, struct options *options, struct erro
     }
     if (words_contain("config explain keys", name))
         return error_set(error, "use stile config explain [KEY], or stile config keys");
+    if (strcmp(name, "execpolicy") == 0)
+        return error_set(error, "use stile execpolicy check --rules FILE COMMAND");
     error_set(error, "unknown subcommand %s", name);
     if (suggestion.best[0])
         return suggestion_advise(&suggestion, error);
@@ -251,6 +257,9 @@ static int check_switches(const struct options *options, struct error *error)
                     {"--json", options->json},
                     {"--all", options->all},
                     {"--summary", options->summary},
+                    {"--rules", options->rule_files.count > 0},
+                    {"--pretty", options->pretty},
+                    {"--resolve-host-executables", options->resolve_executables},
                     {"--last", options->last},
                     {"--ephemeral", options->ephemeral},
                     {"--ignore-rules", options->ignore_rules},

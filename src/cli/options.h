@@ -13,6 +13,8 @@ struct options {
     bool help, version, json, summary, no;
     bool last, ephemeral, ignore_rules, trust, skip_git_check;
     const char *color, *last_message_file, *schema_file;
+    string_list rule_files;
+    bool pretty, resolve_executables;
     char *const *arguments;        /* as they were given */
     bool all;                      /* projects */
     bool full_auto;                /* retired */

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -85,6 +86,34 @@ int layers_fill(struct settings *settings, struct layer *layer, struct value *tr
         widen_proxy_switch(settings->arena, value_edit(tree, "feature_requirements"), error) < 0)
         return -1;
     layer->tree = tree;
+    return 0;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+int layers_list_rules(struct arena *arena, const char *folder, string_list *files,
+                      struct error *error)
+{
+    const char *path = arena_printf(arena, "%s/" RULES_FOLDER, folder);
+    if (!path)
+        return error_no_memory(error);
+    AUTO_LISTING struct listing listing;
+    if (!listing_open(&listing, AT_FDCWD, path) && errno != ENOENT && errno != ENOTDIR)
+        return error_errno(error, "cannot read %s, which may hold limits", path);
+    for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
+        /* Editors and archivers leave hidden files of their own. */
+        if (entry->d_type == DT_DIR || entry->d_name[0] == '.' ||
+            !word_matches("*.rules", entry->d_name))
+            continue;
+        const char *file = arena_printf(arena, "%s/%s", path, entry->d_name);
+        if (!file || !VECTOR_PUSH(arena, files, file))
+            return error_no_memory(error);
+    }
+    if (files->count)
+        qsort(files->items, files->count, sizeof *files->items, compare_paths);
     return 0;
 }
 

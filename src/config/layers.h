@@ -18,6 +18,13 @@ struct layer *layers_add_file(struct settings *settings, enum source_kind kind, 
 int layers_read_text(struct arena *arena, const char *path, const char **text, size_t *length,
                      struct error *error);
 
+#define RULES_FOLDER "rules"
+
+/* Adds the paths of the `.rules` files beside the layer in `folder`, in the order of their names.
+ */
+int layers_list_rules(struct arena *arena, const char *folder, string_list *files,
+                      struct error *error);
+
 /* Reads and checks the layer's file, if there is one. */
 int layers_read(struct settings *settings, struct layer *layer, const struct key *file,
                 struct error *error);

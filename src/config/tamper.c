@@ -74,19 +74,49 @@ int tamper_check(struct settings *settings, const char *folder, const struct lay
     return 0;
 }
 
+int tamper_check_rules(struct settings *settings, const struct source *source,
+                       const string_list *files, struct error *error)
+{
+    char folder[PATH_MAX];
+    char rules[PATH_MAX];
+    if (!path_copy(folder, source->folder) || !path_join(rules, folder, RULES_FOLDER))
+        return error_errno(error, "cannot look for rules in %.200s", source->folder);
+    path_to_parent(folder);
+    struct value content = {0};
+    struct layer layer = {.source = *source, .tree = &content};
+    VECTOR_EACH (file, files) {
+        layer.source.name = *file;
+        if (tamper_check(settings, folder, &layer, error) < 0)
+            return -1;
+    }
+    VECTOR_EACH (file, &settings->project.stamp.files) {
+        layer.source.name = file->path;
+        if (path_within(file->path, rules) && tamper_check(settings, folder, &layer, error) < 0)
+            return -1;
+    }
+    return tamper_record_run(settings, false, error);
+}
+
 static int list_layer(struct arena *arena, const char *folder, struct stamp *stamp,
                       struct error *error)
 {
+    const char *own = arena_printf(arena, "%s/" PROJECT_FOLDER, folder[1] ? folder : "");
+    if (!own)
+        return error_no_memory(error);
+    string_list files = {0};
+    /* Rules that can't be listed stop the agent, and are nothing to any other run. */
+    (void)layers_list_rules(arena, own, &files, error);
     const char *names = LAYER_FILES;
     for (char name[WORD_SIZE]; words_next(&names, name);) {
-        const char *file =
-            arena_printf(arena, "%s/" PROJECT_FOLDER "/%s", folder[1] ? folder : "", name);
-        struct stat status;
-        if (!file ||
-            (lstat(file, &status) == 0 &&
-             !VECTOR_PUSH(arena, &stamp->files, (struct stamped_file){file, status.st_ino})))
+        const char *file = arena_printf(arena, "%s/%s", own, name);
+        if (!file || !VECTOR_PUSH(arena, &files, file))
             return error_no_memory(error);
     }
+    struct stat status;
+    VECTOR_EACH (file, &files)
+        if (lstat(*file, &status) == 0 &&
+            !VECTOR_PUSH(arena, &stamp->files, (struct stamped_file){*file, status.st_ino}))
+            return error_no_memory(error);
     return 0;
 }
 

@@ -11,6 +11,10 @@
 int tamper_check(struct settings *settings, const char *folder, const struct layer *layer,
                  struct error *error);
 
+/* The same for the `.rules` files that were read beside the layer from `source`. */
+int tamper_check_rules(struct settings *settings, const struct source *source,
+                       const string_list *files, struct error *error);
+
 /* Leaves what later checks need. Call it before a command starts. */
 int tamper_record_run(struct settings *settings, bool writes, struct error *error);
 

@@ -7,12 +7,7 @@
 #include "config/tamper.h"
 #include "config/trust_edit.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 static int write_level(struct settings *settings, const char *level, struct error *error)
 {
@@ -20,12 +15,9 @@ static int write_level(struct settings *settings, const char *level, struct erro
     if (!home)
         return error_set(error, "there is no home folder to record it in; set $STILE_HOME");
     char path[PATH_MAX];
-    char real[PATH_MAX];
     /* The lock keeps two runs at once from losing an entry. */
-    AUTO_CLOSE int lock = make_folders(AT_FDCWD, home, 0700) < 0
-                              ? -1
-                              : open(home, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (lock < 0 || flock(lock, LOCK_EX) < 0 || !path_join(path, home, "config.toml"))
+    AUTO_CLOSE int lock = lock_folder(home);
+    if (lock < 0 || !path_join(path, home, "config.toml"))
         return error_errno(error, "cannot write in %s", home);
     const char *old = NULL;
     size_t length = 0;
@@ -37,10 +29,7 @@ static int write_level(struct settings *settings, const char *level, struct erro
         return -1;
     if (old && strcmp(old, text) == 0)
         return 0;
-    /* A symlink into a folder of dotfiles stays one, and a read-only file stays as it is. */
-    const char *target = old ? realpath(path, real) : path;
-    if (target && (!old || access(target, W_OK) == 0) &&
-        replace_file(target, text, strlen(text), true) == 0)
+    if (replace_users_file(path, text, old != NULL) == 0)
         return 0;
     error_errno(error, "cannot write %s", path);
     return error_advise(

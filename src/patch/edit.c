@@ -1,10 +1,10 @@
 #include "patch/edit.h"
 
+#include "base/buffer.h"
 #include "base/words.h"
 
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NOWHERE SIZE_MAX
@@ -34,7 +34,7 @@ struct editor {
     size_t next; /* the first line that is not written or dropped yet */
     size_t effort;
     bool has_return; /* the last line passed */
-    FILE *output;
+    struct buffer output;
 };
 
 static struct bytes bytes_of(const char *text)
@@ -116,8 +116,8 @@ static size_t find(struct editor *editor, const struct bytes *wanted, size_t cou
 
 static void write_line(struct editor *editor, struct bytes text)
 {
-    (void)fwrite(text.start, 1, text.length, editor->output);
-    (void)fputs(editor->has_return ? "\r\n" : "\n", editor->output);
+    buffer_add(&editor->output, text.start, text.length);
+    buffer_add_text(&editor->output, editor->has_return ? "\r\n" : "\n");
 }
 
 static void pass_lines(struct editor *editor, size_t end, bool keep)
@@ -246,16 +246,11 @@ int edit_text(struct arena *arena, const struct file_change *change, struct byte
         return 0;
     struct editor editor = {.arena = arena};
     size_t mark = mark_to_keep(change, old);
-    char *text = NULL;
-    if (!split_lines(&editor, old.start + mark, old.start + old.length) ||
-        !(editor.output = open_memstream(&text, &edited->length)))
+    if (!split_lines(&editor, old.start + mark, old.start + old.length))
         return error_no_memory(error);
-    (void)fwrite(old.start, 1, mark, editor.output);
+    buffer_add(&editor.output, old.start, mark);
     int result = write_hunks(&editor, change, error);
-    bool whole = !ferror(editor.output);
-    whole = fclose(editor.output) == 0 && whole;
-    char *copy = whole ? arena_alloc(arena, edited->length + 1) : NULL;
-    edited->start = copy ? memcpy(copy, text, edited->length) : NULL;
-    free(text);
-    return copy ? result : error_no_memory(error);
+    AUTO_BUFFER struct buffer text = editor.output;
+    *edited = (struct bytes){arena_strndup(arena, buffer_text(&text), text.length), text.length};
+    return edited->start && !text.failed ? result : error_no_memory(error);
 }
