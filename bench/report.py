@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench.measure import Cell, Results
 from bench.rows import MEMORY, MEMORY_LIMIT_MB, Row, Target
-from bench.sandboxes import BARE, GATE, OURS, Sandbox
+from bench.sandboxes import BARE, GATE, OURS, WATCHED, Sandbox
 
 NOT_MEASURED = "not measured"
 
@@ -81,7 +81,7 @@ def _host(scratch: Path, sandboxes: dict[str, Sandbox]) -> str:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     file_system = subprocess.check_output(["df", "--output=fstype", scratch], text=True).split()[-1]
     versions = (
-        f"{name} {sandboxes[name].version}" for name in sandboxes if name not in (BARE, GATE)
+        f"{name} {sandboxes[name].version}" for name in sandboxes if name not in (BARE, GATE, WATCHED)
     )
     return (
         f"Linux {platform.release()}, {model[1] if model else platform.machine()}, "

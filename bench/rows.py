@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.fixtures import OUTPUT, Fixtures, remove_output
 from bench.process import run
-from bench.sandboxes import BARE, BUBBLEWRAP, CODEX, GATE, LANDSTRIP, STILE
+from bench.sandboxes import BARE, BUBBLEWRAP, CODEX, GATE, LANDSTRIP, STILE, WATCHED
 
 MEMORY = "memory"
 MEMORY_LIMIT_MB = 4
@@ -69,9 +69,11 @@ _FILE_TARGETS = (
     Target("at most 1.2 of bare", 1.2),
     Target("at most 0.5 of landstrip", 0.5, LANDSTRIP, subject=GATE),
 )
+_TAR_TARGETS = (*_FILE_TARGETS, Target("at most 1.5 of bare", 1.5, subject=WATCHED))
 _BUILD_TARGETS = (
     Target("at most 1.02 of bare", 1.02),
     Target("at most 1.05 of bare", 1.05, subject=GATE),
+    Target("at most 1.03 of bare", 1.03, subject=WATCHED),
 )
 
 ROWS = (
@@ -93,7 +95,7 @@ ROWS = (
         100,
         (Target("at most 1.1 of a small tree", 1.1, STILE, "start"),),
     ),
-    Row("tar", "`tar x` of 9,000 files in 931 folders", extract, 15, _FILE_TARGETS),
+    Row("tar", "`tar x` of 9,000 files in 931 folders", extract, 15, _TAR_TARGETS),
     Row("rm", "`rm -r` of that tree", _remove, 15, _FILE_TARGETS),
     Row("tar-no-git", "`tar x` in a root with no `.git`", _extract_without_git, 3),
     Row("clone", "`git clone` of that tree", _clone, 3),

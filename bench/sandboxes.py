@@ -13,8 +13,8 @@ from bench import BenchError
 from bench.process import run
 
 BARE, BUBBLEWRAP, CODEX, LANDSTRIP = "bare", "bubblewrap", "Codex", "landstrip"
-STILE, GATE = "stile", "stile (gate)"
-OURS = (STILE, GATE)
+STILE, GATE, WATCHED = "stile", "stile (gate)", "stile (watched)"
+OURS = (STILE, GATE, WATCHED)
 
 CODEX_PACKAGE = "@openai/codex"
 SRT_PACKAGE = "@anthropic-ai/sandbox-runtime"
@@ -154,6 +154,7 @@ def find_sandboxes(
         BARE: lambda: Sandbox("", lambda _: []),
         STILE: lambda: _stile(stile),
         GATE: lambda: _stile(stile, "--level", "gate"),
+        WATCHED: lambda: _stile(stile, "--report", str(workspace.with_suffix(".jsonl"))),
         BUBBLEWRAP: _bubblewrap,
         CODEX: lambda: _codex(peers),
         LANDSTRIP: lambda: _landstrip(peers),

@@ -4,6 +4,11 @@
 
 #include <stdbool.h>
 
+static bool is_control(uint32_t point)
+{
+    return point < 0x20 || point == 0x7f;
+}
+
 static bool moves_text(uint32_t point)
 {
     return (point >= 0x80 && point <= 0x9f) || point == 0x61c || point == 0x200e ||
@@ -16,7 +21,7 @@ void escape_print(FILE *stream, const char *text)
     for (const unsigned char *next = (const unsigned char *)text; *next;) {
         uint32_t point = 0;
         size_t length = utf8_decode((const char *)next, SIZE_MAX, &point);
-        if (length == 0 || point < 0x20 || point == 0x7f)
+        if (length == 0 || is_control(point))
             (void)fprintf(stream, "\\x%02x", *next);
         else if (moves_text(point))
             (void)fprintf(stream, "\\u%04x", point);
@@ -24,4 +29,16 @@ void escape_print(FILE *stream, const char *text)
             (void)fwrite(next, 1, length, stream);
         next += length ? length : 1;
     }
+}
+
+bool escape_is_needed(const char *text)
+{
+    for (const unsigned char *next = (const unsigned char *)text; *next;) {
+        uint32_t point = 0;
+        size_t length = utf8_decode((const char *)next, SIZE_MAX, &point);
+        if (length == 0 || is_control(point) || moves_text(point))
+            return true;
+        next += length;
+    }
+    return false;
 }

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -31,6 +32,13 @@ bool replace_fd(int *fd, int replacement)
     close_fd(fd);
     *fd = replacement;
     return replacement >= 0;
+}
+
+int descriptor_parse(const char *text)
+{
+    size_t digits = strspn(text, "0123456789");
+    return digits > 0 && digits < sizeof "999999999" && !text[digits] ? (int)strtol(text, NULL, 10)
+                                                                      : -1;
 }
 
 int open_exactly(int folder, const char *path, int flags)

@@ -18,6 +18,9 @@ int take_fd(int *fd);
 /* Closes `*fd` and puts `replacement` there; false if that is not a descriptor. */
 bool replace_fd(int *fd, int replacement);
 
+/* The descriptor whose number is all of `text`, or -1. */
+int descriptor_parse(const char *text);
+
 /* An O_PATH descriptor, reached through no symlink (else ELOOP). With O_NOFOLLOW in `flags`, the
  * last component may be one, and is opened as such. */
 int open_exactly(int folder, const char *path, int flags);

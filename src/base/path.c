@@ -16,6 +16,12 @@ const char *path_below(const char *path, const char *folder)
     return rest + (*rest == '/');
 }
 
+const char *path_below_home(const char *path, const char *home)
+{
+    bool below = home && home[0] && home[1] && path_within(path, home) && *path_below(path, home);
+    return below ? path_below(path, home) : NULL;
+}
+
 bool path_join(char joined[PATH_MAX], const char *folder, const char *name)
 {
     size_t start = name[0] == '/' ? 0 : strlen(folder);

@@ -16,6 +16,9 @@ bool path_within(const char *path, const char *folder);
 /* What follows `folder` in a path that is within it: no leading slash, "" for the folder itself. */
 const char *path_below(const char *path, const char *folder);
 
+/* The same for a path strictly below `home`, which may be NULL or empty; else NULL. */
+const char *path_below_home(const char *path, const char *home);
+
 /* `name` if it is absolute, else folder/name. False, with errno set, if that is too long. */
 bool path_join(char joined[PATH_MAX], const char *folder, const char *name);
 

@@ -2,9 +2,9 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "cli/commands.h"
-#include "cli/explanation.h"
 #include "cli/message.h"
 #include "cli/preview.h"
+#include "cli/watch/event.h"
 #include "config/load.h"
 #include "config/remedy.h"
 #include "sandbox/follow.h"
@@ -12,7 +12,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define ACTIONS "read write connect"
 
@@ -20,62 +19,54 @@ struct inquiry {
     struct settings settings;
     struct boundary boundary;
     const char *action, *target;
-    /* The answer. A NULL in `reason`, or in the `remedy` of a refusal, is a lack of memory. */
+    /* The answer. A NULL in `reason` is a lack of memory. */
     bool allowed;
-    const char *reason, *remedy;
+    const char *reason;
+    struct remedy remedy;
 };
 
-static int answer(struct inquiry *inquiry, bool allowed, const char *reason, const char *remedy)
+static int allow(struct inquiry *inquiry, const char *reason)
 {
-    inquiry->allowed = allowed;
+    inquiry->allowed = true;
     inquiry->reason = reason;
-    inquiry->remedy = remedy;
+    return 0;
+}
+
+static const char *with_origin(struct arena *arena, const struct remedy *remedy)
+{
+    return arena_printf(arena, "%s (%s)", remedy->rule, remedy->origin);
+}
+
+/* A NULL `block` is a read of the target. */
+static int refuse(struct inquiry *inquiry, const rule_set *rules, struct block *block,
+                  struct error *error)
+{
+    struct advisor advisor = {inquiry->settings.arena, &inquiry->settings, &inquiry->boundary,
+                              rules};
+    if (block && !path_copy(block->target, inquiry->target))
+        return error_errno(error, "cannot check that");
+    if (block ? remedy_for_block(&advisor, block, &inquiry->remedy)
+              : remedy_for_reading(&advisor, inquiry->target, &inquiry->remedy))
+        inquiry->reason = with_origin(advisor.arena, &inquiry->remedy);
     return 0;
 }
 
 static int check_connect(struct inquiry *inquiry, struct error *error)
 {
-    const struct settings *settings = &inquiry->settings;
+    struct arena *arena = inquiry->settings.arena;
     const struct boundary *boundary = &inquiry->boundary;
+    const struct value *cause = boundary->network_cause;
     if (strchr("/~.@", inquiry->target[0]))
-        return answer(inquiry, false,
-                      "a command reaches only the unix sockets that it has made itself",
-                      "a run outside the sandbox");
+        return refuse(inquiry, &(rule_set){0}, &(struct block){.operation = OPERATION_SOCKET},
+                      error);
     if (boundary_check_network(boundary, error) < 0)
         return -1;
-    const struct value *cause = boundary->network_cause;
-    bool on = boundary->policy.network;
-    const char *reason =
-        arena_printf(settings->arena, "the network is %s (%s)%s", on ? "on" : "off",
-                     cause ? value_origin(settings->arena, cause) : boundary->selection.name,
-                     on ? "" : ", but for the command's own loopback");
-    return answer(inquiry, on, reason, on ? NULL : remedy_for_network(settings, boundary));
-}
-
-static const char *nearest_folder(struct arena *arena, const char *path)
-{
-    char *folder = arena_strdup(arena, path);
-    struct stat status;
-    while (folder && !(stat(folder, &status) == 0 && S_ISDIR(status.st_mode)) &&
-           path_to_parent(folder))
-        continue;
-    return folder;
-}
-
-/* Asks the rules of that mode, since only they know what is protected in it. */
-static bool is_open_in_workspace(const struct settings *settings, const char *path)
-{
-    struct request request = *settings->request;
-    request.mode = mode_name(MODE_WORKSPACE_WRITE);
-    request.permissions = NULL;
-    struct settings other;
-    struct boundary boundary;
-    struct resolved resolved;
-    struct error ignored;
-    return settings_load(settings->arena, &request, &other, &ignored) == 0 &&
-           boundary_build(&other, &boundary, &ignored) == 0 &&
-           resolve_policy(settings->arena, &boundary.policy, &resolved, &ignored) == 0 &&
-           rules_decide(&resolved.rules, path).access == ACCESS_WRITE;
+    if (!boundary->policy.network)
+        return refuse(inquiry, &(rule_set){0}, &(struct block){.operation = OPERATION_CONNECT},
+                      error);
+    return allow(inquiry,
+                 arena_printf(arena, "the network is on (%s)",
+                              cause ? value_origin(arena, cause) : boundary->selection.name));
 }
 
 static int check_path(struct inquiry *inquiry, enum access wanted, struct error *error)
@@ -95,32 +86,28 @@ static int check_path(struct inquiry *inquiry, enum access wanted, struct error 
         return error_set(error, "%s leads nowhere: %s", path, strerror(trail.cause));
     inquiry->target = path = trail.end.path;
     if (path_within(path, POLICY_SCRATCH))
-        return answer(inquiry, true, "every command has " POLICY_SCRATCH " for scratch", NULL);
+        return allow(inquiry, "every command has " POLICY_SCRATCH " for scratch");
     if (path_within(path, "/dev") && devices_include(path_below(path, "/dev")))
-        return answer(inquiry, true, "a harmless device", NULL);
+        return allow(inquiry, "a harmless device");
     if (path_within(path, "/dev") || path_within(path, "/proc"))
         return error_set(
             error, "the rules do not cover /dev and /proc; look with: stile sandbox -- ls -l %s",
             path);
 
-    struct refusal refusal = {wanted, path, nearest_folder(arena, path),
-                              .decision = rules_decide(&resolved.rules, path)};
-    if (!refusal.folder)
-        return error_no_memory(error);
-    const struct rule *rule = refusal.decision.rule;
-    const char *reason = rule ? arena_printf(arena, "%s %s (%s)", explain_rule_kind(rule->kind),
-                                             rule->path, rule->origin)
-                              : "no entry of the profile covers it";
-    if (refusal.decision.access >= wanted)
-        return answer(inquiry, true, reason, NULL);
-    refusal.open_in_workspace = wanted == ACCESS_WRITE && is_open_in_workspace(settings, path);
-    return answer(inquiry, false, reason, remedy_for_path(settings, &inquiry->boundary, &refusal));
+    struct decision decision = rules_decide(&resolved.rules, path);
+    if (decision.access < wanted)
+        return refuse(inquiry, &resolved.rules,
+                      wanted == ACCESS_WRITE ? &(struct block){.operation = OPERATION_WRITE} : NULL,
+                      error);
+    struct remedy named = {0};
+    bool described = remedy_name_rule(&(struct advisor){.arena = arena}, &named, decision.rule);
+    return allow(inquiry, described ? with_origin(arena, &named) : NULL);
 }
 
 static int decide(struct inquiry *inquiry, struct error *error)
 {
     if (inquiry->boundary.policy.unconfined)
-        return answer(inquiry, true, "danger-full-access has no sandbox", NULL);
+        return allow(inquiry, "danger-full-access has no sandbox");
     if (strcmp(inquiry->action, "connect") == 0)
         return check_connect(inquiry, error);
     return check_path(inquiry, strcmp(inquiry->action, "read") == 0 ? ACCESS_READ : ACCESS_WRITE,
@@ -129,19 +116,24 @@ static int decide(struct inquiry *inquiry, struct error *error)
 
 static int print_answer(const struct inquiry *inquiry, bool as_json, struct error *error)
 {
-    if (!inquiry->reason || (!inquiry->allowed && !inquiry->remedy))
+    const struct remedy *remedy = &inquiry->remedy;
+    const char *step = remedy_text(inquiry->settings.arena, remedy, NULL);
+    if (!inquiry->reason || (!inquiry->allowed && !step))
         return error_no_memory(error);
     if (as_json) {
         AUTO_JSON json_t *document =
-            json_pack("{ss so sb so so}", "action", inquiry->action, "target",
+            json_pack("{ss so sb so so so so}", "action", inquiry->action, "target",
                       json_text(inquiry->target), "allowed", inquiry->allowed, "rule",
-                      json_text(inquiry->reason), "remedy", json_text(inquiry->remedy));
+                      json_text(inquiry->reason), "remedy", json_text(step), "flags",
+                      event_flags(&remedy->flags), "warning", json_text(remedy->warning));
         return json_print(document, error);
     }
     say("%s: %s %s", inquiry->allowed ? "allowed" : "denied", inquiry->action, inquiry->target);
     say("  rule: %s", inquiry->reason);
-    if (inquiry->remedy)
-        say("  allow it with: %s", inquiry->remedy);
+    if (step)
+        say("  allow it with: %s", step);
+    if (remedy->warning)
+        say("  careful: %s", remedy->warning);
     return 0;
 }
 

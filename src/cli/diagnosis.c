@@ -118,9 +118,8 @@ static void check_filesystem(struct patient *patient, struct finding *finding)
     }
     VECTOR_EACH (rule, &resolved.rules)
         if (rule->kind == RULE_WRITE || rule->kind == RULE_DENY)
-            add_detail(finding,
-                       arena_printf(finding->arena, "%s %s (%s)", explain_rule_kind(rule->kind),
-                                    rule->path, rule->origin));
+            add_detail(finding, arena_printf(finding->arena, "%s %s (%s)",
+                                             rule_kind_name(rule->kind), rule->path, rule->origin));
     bool writable = rules_decide(&resolved.rules, resolved.cwd).access == ACCESS_WRITE;
     conclude(finding, "ok", "commands %s write the working folder %s", writable ? "can" : "cannot",
              resolved.cwd);

@@ -163,15 +163,6 @@ const char *explain_cause(const struct settings *settings, const struct selectio
                             : selection->default_reason;
 }
 
-const char *explain_rule_kind(enum rule_kind kind)
-{
-    static const char kinds[][sizeof "protect"] = {
-        [RULE_READ] = "read",       [RULE_WRITE] = "write", [RULE_DENY] = "deny",
-        [RULE_PROTECT] = "protect", [RULE_HIDE] = "hide",   [RULE_SHOW] = "show",
-    };
-    return kinds[kind];
-}
-
 json_t *explain_boundary(const struct settings *settings, const struct boundary *boundary,
                          const struct resolved *resolved)
 {
@@ -184,7 +175,7 @@ json_t *explain_boundary(const struct settings *settings, const struct boundary 
         /* Most secrets don't exist on any one machine, and their table is shown anyway. */
         if (rule->kind == RULE_HIDE && !node->type)
             continue;
-        json_t *item = json_pack("{ss so so}", "access", explain_rule_kind(rule->kind), "path",
+        json_t *item = json_pack("{ss so so}", "access", rule_kind_name(rule->kind), "path",
                                  json_text(rule->path), "origin", json_text(rule->origin));
         if (json_array_append_new(rules, item) < 0)
             return NULL;

@@ -22,5 +22,3 @@ json_t *explain_secrets(void);
 
 /* The setting that chose the boundary, or why the default is what it is. */
 const char *explain_cause(const struct settings *settings, const struct selection *selection);
-
-const char *explain_rule_kind(enum rule_kind kind);

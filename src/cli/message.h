@@ -10,3 +10,6 @@ void message_each(const string_list *lines);
 
 /* On standard output. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* From now on, messages go there and not to standard error. */
+void message_divert(void (*take)(void *context, const char *text), void *context);

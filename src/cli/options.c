@@ -21,12 +21,15 @@ struct option {
     const char *summary; /* NULL leaves it out of the help */
 };
 
+#define EXPLAIN_CHOICES "auto always never"
 #define FIELD(name) offsetof(struct options, name)
 
 static const struct option option_table[] = {
     {"-s --sandbox", "MODE", OPTION_TEXT, FIELD(request.mode),
      "read-only, workspace-write or danger-full-access"},
-    {"--add-dir", "DIR", OPTION_LIST, FIELD(request.add_dirs), "make one more folder writable"},
+    {"--add-dir", "DIR", OPTION_LIST, FIELD(request.add_dirs),
+     "one more writable folder; --allow-write for a file"},
+    {"--allow-write", "PATH", OPTION_LIST, FIELD(request.allow_write), NULL},
     {"--allow-read", "PATH", OPTION_LIST, FIELD(request.allow_read),
      "show a hidden key or credential file"},
     {"--allow-env", "NAME", OPTION_LIST, FIELD(request.allow_env),
@@ -54,6 +57,11 @@ static const struct option option_table[] = {
     {"--no", NULL, OPTION_SWITCH, FIELD(no), NULL},
     {"--timeout", "TIME", OPTION_DURATION, FIELD(timeout_ms),
      "end the command after 30, 1.5s, 10m or 2h; exit 124"},
+    {"--ask", NULL, OPTION_SWITCH, FIELD(ask), "ask for a step when the command is blocked"},
+    {"--explain", "WHEN", OPTION_TEXT, FIELD(explain), NULL},
+    {"--report", "FILE", OPTION_TEXT, FIELD(report),
+     "blocks as JSON lines; --explain=always prints them"},
+    {"--control", "FD", OPTION_TEXT, FIELD(control), NULL},
     {"--yolo", NULL, OPTION_SWITCH, FIELD(request.bypass), "run with no sandbox at all"},
     {"--dangerously-bypass-approvals-and-sandbox", NULL, OPTION_SWITCH, FIELD(request.bypass),
      "the same"},
@@ -254,6 +262,10 @@ static int check_switches(const struct options *options, struct error *error)
         const char *name;
         bool given;
     } switches[] = {{"--timeout", options->timeout_ms > 0},
+                    {"--ask", options->ask},
+                    {"--explain", options->explain},
+                    {"--report", options->report},
+                    {"--control", options->control},
                     {"--json", options->json},
                     {"--all", options->all},
                     {"--summary", options->summary},
@@ -293,6 +305,10 @@ static int check_request(const struct options *options, struct error *error)
     if (approvals && !words_contain("on-request never", approvals)) {
         error_set(error, "--ask-for-approval: \"%s\" is not allowed", approvals);
         return words_advise("on-request never", approvals, error);
+    }
+    if (options->explain && !words_contain(EXPLAIN_CHOICES, options->explain)) {
+        error_set(error, "--explain: \"%s\" is not allowed", options->explain);
+        return words_advise(EXPLAIN_CHOICES, options->explain, error);
     }
     if (request->approve_for_me && (request->mode || approvals || request->bypass))
         return error_set(
@@ -356,6 +372,21 @@ int options_parse(struct arena *arena, char *const *arguments, struct options *o
     if (check_request(options, error) < 0 || check_operands(options, error) < 0)
         return -1;
     return check_switches(options, error);
+}
+
+int options_add_flags(struct arena *arena, const string_list *flags, struct request *request,
+                      struct error *error)
+{
+    struct options options = {.request = *request};
+    char **words = arena_alloc(arena, (flags->count + 1) * sizeof *words);
+    if (!words)
+        return error_no_memory(error);
+    memcpy(words, flags->items, flags->count * sizeof *words);
+    for (char *const *next = words; *next; next++)
+        if (take_option(arena, &next, &options, error) < 0)
+            return -1;
+    *request = options.request;
+    return 0;
 }
 
 static bool add_flag(struct arena *arena, const struct option *option, const char *argument,

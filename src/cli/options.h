@@ -10,6 +10,8 @@ struct options {
     struct request request;
     long long timeout_ms;
     struct hosting hosting;
+    bool ask;
+    const char *explain, *report, *control;
     bool help, version, json, summary, no;
     bool last, ephemeral, ignore_rules, trust, skip_git_check;
     const char *color, *last_message_file, *schema_file;
@@ -26,6 +28,10 @@ struct options {
 /* `arguments` is NULL-terminated and lacks the program's name. An error is a usage error. */
 int options_parse(struct arena *arena, char *const *arguments, struct options *options,
                   struct error *error);
+
+/* Adds the flags of a remedy to `request`. */
+int options_add_flags(struct arena *arena, const string_list *flags, struct request *request,
+                      struct error *error);
 
 /* Appends the flags that ask for `request`, and a NULL that is not counted. */
 int options_request_flags(struct arena *arena, const struct request *request, string_list *flags,

@@ -1,17 +1,29 @@
 #include "cli/program.h"
 
 #include "cli/message.h"
+#include "cli/watch/control.h"
+#include "cli/watch/event.h"
 
 #include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+static void report_misuse(const struct options *options, const struct error *error)
+{
+    struct control control;
+    struct error ignored;
+    if (options->control && control_open(&control, options->control, &ignored) == 0)
+        control_finish(&control, event_with_message("failed", error->message));
+    else
+        message("%s", error->message);
+}
 
 static int run(struct arena *arena, char *const *arguments, command_runner *instead)
 {
     struct options options;
     struct error error;
     if (options_parse(arena, arguments, &options, &error) < 0) {
-        message("%s", error.message);
+        report_misuse(&options, &error);
         return EXIT_USAGE;
     }
     if (options.help) {

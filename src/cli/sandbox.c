@@ -3,6 +3,8 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/watch/event.h"
+#include "cli/watch/watcher.h"
 #include "config/boundary.h"
 #include "config/load.h"
 #include "config/tamper.h"
@@ -27,6 +29,7 @@ static int die_of(int number)
     return 128 + number;
 }
 
+/* Returns the status as a shell gives it. */
 static int report(const struct options *options, const struct outcome *outcome)
 {
     const char *program = options->operands.items[0];
@@ -43,14 +46,13 @@ static int report(const struct options *options, const struct outcome *outcome)
         return EXIT_TIMED_OUT;
     }
     if (WIFSIGNALED(outcome->wait_status))
-        return die_of(WTERMSIG(outcome->wait_status));
+        return 128 + WTERMSIG(outcome->wait_status);
     return WEXITSTATUS(outcome->wait_status);
 }
 
-int run_sandbox(struct arena *arena, const struct options *options, struct error *error)
+static int run_command(struct arena *arena, const struct options *options, struct control *control,
+                       struct outcome *outcome, struct error *error)
 {
-    if (options->hosting.rehearses)
-        return hosted_rehearse(arena, options, error);
     struct request request = options->request;
     struct settings settings;
     struct boundary boundary;
@@ -65,8 +67,35 @@ int run_sandbox(struct arena *arena, const struct options *options, struct error
         message("warning: danger-full-access: the command runs with no sandbox");
     boundary.policy.timeout_ms = options->timeout_ms;
     hosted_complete(&options->hosting, &request, &boundary.policy);
-    struct outcome outcome = {0};
-    if (sandbox_run(arena, &boundary.policy, options->operands.items, NULL, &outcome, error) < 0)
+    struct watcher watcher;
+    struct observer *observer = NULL;
+    if (watcher_start(&watcher, options, &settings, &boundary, control, &observer, error) < 0)
         return -1;
-    return report(options, &outcome);
+    if (sandbox_run(arena, &boundary.policy, options->operands.items, observer, outcome, error) <
+        0) {
+        watcher_fail(&watcher, error);
+        return -1;
+    }
+    int status = report(options, outcome);
+    watcher_finish(&watcher, outcome, status);
+    return status;
+}
+
+int run_sandbox(struct arena *arena, const struct options *options, struct error *error)
+{
+    if (options->hosting.rehearses)
+        return hosted_rehearse(arena, options, error);
+    struct control control;
+    struct outcome outcome = {0};
+    if (options->control && control_open(&control, options->control, error) < 0)
+        return -1;
+    int status = run_command(arena, options, options->control ? &control : NULL, &outcome, error);
+    if (options->control && status < 0) {
+        control_finish(&control, event_with_message("failed", error->message));
+        return EXIT_NOT_RUN;
+    }
+    if (options->control)
+        control_finish(&control, event_of_end(status));
+    bool signalled = status > 128 && WIFSIGNALED(outcome.wait_status);
+    return signalled ? die_of(WTERMSIG(outcome.wait_status)) : status;
 }

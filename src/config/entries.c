@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/words.h"
+#include "config/bars.h"
 #include "policy/pattern.h"
 
 #include <string.h>
@@ -369,8 +370,27 @@ static int note_unused_folders(const struct builder *builder, const struct selec
     if (!count || selection->base == MODE_FULL_ACCESS)
         return 0;
     return settings_notice(builder->settings, NULL, builder->error,
-                           "--add-dir makes nothing writable under %s; add -s workspace-write",
+                           "--add-dir makes nothing writable under %s; add -s workspace-write, "
+                           "or use --allow-write",
                            selection->name);
+}
+
+static int add_allowed_writes(const struct builder *builder, const struct selection *selection)
+{
+    struct settings *settings = builder->settings;
+    base_list paths = {0};
+    if (list_step(builder, "--allow-write", &settings->request->allow_write, "allow_write", 0,
+                  &paths) < 0)
+        return -1;
+    const struct value *bar = paths.count ? bar_to_writing(settings, selection) : NULL;
+    if (bar)
+        return settings_notice(settings, NULL, builder->error,
+                               "%s: ignored, as %s does not allow it", paths.items->origin,
+                               value_origin(settings->arena, bar));
+    VECTOR_EACH (path, &paths)
+        if (strcmp(path->path, "/tmp") == 0)
+            path->flags |= RULE_TEMPORARY;
+    return grant_each(builder, &paths, RULE_WRITE, NULL);
 }
 
 int entries_add(struct settings *settings, const struct selection *selection, struct policy *policy,
@@ -392,7 +412,7 @@ int entries_add(struct settings *settings, const struct selection *selection, st
     if (list_step(&builder, "--allow-read", &settings->request->allow_read, "allow_read",
                   RULE_OPTIONAL, &shown) < 0 ||
         grant_each(&builder, &shown, RULE_SHOW, NULL) < 0 || add_required_denials(&builder) < 0 ||
-        refuse_reopening(&builder, first, end) < 0)
+        refuse_reopening(&builder, first, end) < 0 || add_allowed_writes(&builder, selection) < 0)
         return -1;
     return builder.writes_workspace ? 0 : note_unused_folders(&builder, selection);
 }

@@ -190,6 +190,8 @@ static const struct key config_keys[] = {
     {"shell_environment_policy", TAKES_TABLE, KEY_CLOSED, .members = environment},
     {"add_dir", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--add-dir`; missing ones are skipped."},
+    {"allow_write", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
+     .summary = "As `--allow-write`."},
     {"allow_read", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--allow-read`."},
     {"allow_env", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]", .summary = "As `--allow-env`."},

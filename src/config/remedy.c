@@ -1,130 +1,121 @@
 #include "config/remedy.h"
 
 #include "base/path.h"
-#include "base/words.h"
-#include "config/requirements.h"
+#include "base/quote.h"
+#include "config/bars.h"
 
 #include <string.h>
 
-/* Remedies get pasted into a shell, and paths can come from anybody. */
-static const char *shell_word(struct arena *arena, const char *text)
+bool remedy_add_flag(const struct advisor *advisor, struct remedy *remedy, const char *flag,
+                     const char *value)
 {
-    if (word_is_plain(text, "./@+,:"))
-        return text;
-    char *quoted = arena_alloc(arena, strlen(text) * strlen("'\\''") + sizeof "''");
-    if (!quoted)
-        return NULL;
-    char *end = stpcpy(quoted, "'");
-    for (; *text; text++)
-        end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
-    *end = '\'';
-    return quoted;
+    const char *copy = value ? arena_strdup(advisor->arena, value) : NULL;
+    return VECTOR_PUSH(advisor->arena, &remedy->flags, flag) &&
+           (!value || (copy && VECTOR_PUSH(advisor->arena, &remedy->flags, copy)));
 }
 
-static const char *with_path(struct arena *arena, const char *flag, const char *path)
+bool remedy_needs_administrator(const struct advisor *advisor, struct remedy *remedy,
+                                const char *origin)
 {
-    const char *word = shell_word(arena, path);
-    return word ? arena_printf(arena, "%s %s", flag, word) : NULL;
+    remedy->words = arena_printf(advisor->arena, "a change to %s, by your administrator", origin);
+    return remedy->words;
 }
 
-static const char *ask_administrator(struct arena *arena, const char *origin)
+bool remedy_name_rule(const struct advisor *advisor, struct remedy *remedy, const struct rule *rule)
 {
-    return arena_printf(arena, "a change to %s, by your administrator", origin);
+    remedy->origin = rule ? rule->origin : advisor->boundary->selection.name;
+    remedy->rule =
+        rule ? arena_printf(advisor->arena, "%s %s", rule_kind_name(rule->kind), rule->path)
+             : "no entry of the profile covers it";
+    return remedy->rule;
 }
 
-static bool is_managed(const struct value *value)
+bool remedy_for_denial(const struct advisor *advisor, const struct rule *rule,
+                       struct remedy *remedy)
 {
-    return value && value->source->kind >= SOURCE_MANAGED;
-}
-
-/* What keeps `-s workspace-write` from having its effect, or NULL. */
-static const struct value *bars_workspace_write(const struct settings *settings)
-{
-    const struct value *allowed = value_get(settings->requirements, "allowed_permission_profiles");
-    const struct value *mode = value_get(settings->root, "sandbox_mode");
-    if (allowed && !value_is_true(value_get(allowed, ":workspace")))
-        return allowed;
-    if (mode && mode->source->kind == SOURCE_MANAGED && value_is(mode, "read-only"))
-        return mode;
-    return requirements_forbid_mode(settings, MODE_WORKSPACE_WRITE);
-}
-
-static const char *change_profile(const struct settings *settings,
-                                  const struct selection *selection, const struct refusal *refusal)
-{
-    if (is_managed(selection->profile))
-        return ask_administrator(settings->arena,
-                                 value_origin(settings->arena, selection->profile));
-    bool writes = refusal->wanted == ACCESS_WRITE;
-    return arena_printf(settings->arena, "\"%s\" = \"%s\" in [permissions.%s.filesystem]",
-                        writes ? refusal->folder : refusal->path, writes ? "write" : "read",
-                        selection->name);
-}
-
-static const char *add_folder(const struct settings *settings, const struct boundary *boundary,
-                              const struct refusal *refusal)
-{
-    struct arena *arena = settings->arena;
-    const struct selection *selection = &boundary->selection;
-    const struct rule *rule = refusal->decision.rule;
-    if (rule->kind != RULE_READ && rule->kind != RULE_SHOW &&
-        !path_within(refusal->folder, rule->path))
-        return arena_printf(arena,
-                            "a run outside the sandbox, since only a folder that exists can be "
-                            "opened, and %s is none",
-                            rule->path);
-    bool from_base =
-        !selection->profile || (rule->flags & RULE_IMPLIED) || rule->kind == RULE_PROTECT;
-    if (selection->base == MODE_WORKSPACE_WRITE && from_base)
-        return with_path(arena, "--add-dir", refusal->folder);
-    if (selection->profile)
-        return change_profile(settings, selection, refusal);
-    const struct value *bar = bars_workspace_write(settings);
-    if (bar)
-        return ask_administrator(arena, value_origin(arena, bar));
-    const char *step =
-        selection->cause && !selection->is_mode ? "-P :workspace" : "-s workspace-write";
-    if (refusal->open_in_workspace)
-        return step;
-    const char *folder = with_path(arena, "--add-dir", refusal->folder);
-    return folder ? arena_printf(arena, "%s %s", step, folder) : NULL;
-}
-
-const char *remedy_for_path(const struct settings *settings, const struct boundary *boundary,
-                            const struct refusal *refusal)
-{
-    struct arena *arena = settings->arena;
-    const struct rule *rule = refusal->decision.rule;
-    const struct value *curb = boundary->selection.curbed_by;
-    if (curb && refusal->wanted == ACCESS_WRITE)
-        return ask_administrator(arena, value_origin(arena, curb));
-    if (!rule)
-        return change_profile(settings, &boundary->selection, refusal);
     if (rule->flags & RULE_BINDING)
-        return ask_administrator(arena, rule->origin);
-    if (rule->kind == RULE_DENY)
-        return arena_printf(arena, "a change to the deny entry at %s", rule->origin);
-    if (refusal->wanted == ACCESS_READ)
-        return with_path(arena, "--allow-read", refusal->path);
-    return add_folder(settings, boundary, refusal);
+        return remedy_needs_administrator(advisor, remedy, rule->origin);
+    remedy->words = arena_printf(advisor->arena, "a change to the deny entry at %s", rule->origin);
+    return remedy->words;
 }
 
-const char *remedy_for_network(const struct settings *settings, const struct boundary *boundary)
+bool remedy_for_reading(const struct advisor *advisor, const char *path, struct remedy *remedy)
 {
-    struct arena *arena = settings->arena;
-    const struct selection *selection = &boundary->selection;
-    const struct value *bar =
-        is_managed(boundary->network_cause) ? boundary->network_cause : selection->profile;
-    if (!bar) {
-        const struct value *profiles =
-            value_get(settings->requirements, "allowed_permission_profiles");
-        bar = profiles ? profiles : bars_workspace_write(settings);
+    struct arena *arena = advisor->arena;
+    const struct selection *selection = &advisor->boundary->selection;
+    const struct rule *rule = rules_decide(advisor->rules, path).rule;
+    *remedy = (struct remedy){0};
+    if (!remedy_name_rule(advisor, remedy, rule))
+        return false;
+    if (rule && rule->kind == RULE_DENY)
+        return remedy_for_denial(advisor, rule, remedy);
+    if (rule) {
+        remedy->warning = "this shows the command a key or a credential";
+        return remedy_add_flag(advisor, remedy, "--allow-read", path);
     }
-    if (is_managed(bar))
-        return ask_administrator(arena, value_origin(arena, bar));
-    if (selection->profile)
-        return arena_printf(arena, "enabled = true in [permissions.%s.network]", selection->name);
+    if (value_is_managed(selection->profile))
+        return remedy_needs_administrator(advisor, remedy, value_origin(arena, selection->profile));
+    remedy->words = arena_printf(arena, "\"%s\" = \"read\" in [permissions.%s.filesystem]", path,
+                                 selection->name);
+    return remedy->words;
+}
+
+static bool remedy_for_network(const struct advisor *advisor, struct remedy *remedy)
+{
+    struct arena *arena = advisor->arena;
+    const struct selection *selection = &advisor->boundary->selection;
+    const struct value *cause = advisor->boundary->network_cause;
+    remedy->rule = "the network is off, but for the command's own loopback";
+    remedy->origin = cause ? value_origin(arena, cause) : selection->name;
+    const struct value *bar = bar_to_network(advisor->settings, advisor->boundary);
+    if (bar)
+        return remedy_needs_administrator(advisor, remedy, value_origin(arena, bar));
+    if (selection->profile) {
+        remedy->words =
+            arena_printf(arena, "enabled = true in [permissions.%s.network]", selection->name);
+        return remedy->words;
+    }
     bool ready = selection->is_mode && selection->base == MODE_WORKSPACE_WRITE;
-    return arena_printf(arena, "%s-c sandbox_workspace_write.network_access=true",
-                        ready ? "" : "-s workspace-write ");
+    remedy->warning = selection->base == MODE_WORKSPACE_WRITE
+                          ? "this opens the whole network"
+                          : "this opens the whole network, and makes the working folder writable";
+    return (ready || remedy_add_flag(advisor, remedy, "-s", "workspace-write")) &&
+           remedy_add_flag(advisor, remedy, "-c", "sandbox_workspace_write.network_access=true");
+}
+
+static bool remedy_outside(const char *rule, struct remedy *remedy)
+{
+    *remedy = (struct remedy){rule, "every mode", .words = "a run outside the sandbox"};
+    return true;
+}
+
+bool remedy_for_block(const struct advisor *advisor, const struct block *block,
+                      struct remedy *remedy)
+{
+    *remedy = (struct remedy){0};
+    switch (block->operation) {
+    case OPERATION_WRITE:
+        return remedy_for_writing(advisor, block, remedy);
+    case OPERATION_CONNECT:
+        return remedy_for_network(advisor, remedy);
+    case OPERATION_SOCKET:
+        return remedy_outside("a command reaches only the unix sockets that it has made itself",
+                              remedy);
+    case OPERATION_DEVICE:
+        return remedy_outside("a command gets only the harmless devices", remedy);
+    }
+    return false;
+}
+
+const char *remedy_text(struct arena *arena, const struct remedy *remedy, const char *home)
+{
+    const char *text = remedy->flags.count ? "" : remedy->words;
+    VECTOR_EACH (flag, &remedy->flags) {
+        const char *below = path_below_home(*flag, home);
+        const char *word = shell_quote(arena, below ? below : *flag);
+        if (!word || !text)
+            return NULL;
+        text = arena_printf(arena, "%s%s%s%s", text, text[0] ? " " : "", below ? "~/" : "", word);
+    }
+    return text;
 }

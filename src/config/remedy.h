@@ -2,16 +2,47 @@
 #pragma once
 
 #include "config/boundary.h"
+#include "policy/block.h"
 
-struct refusal {
-    enum access wanted;       /* ACCESS_READ or ACCESS_WRITE */
-    const char *path;         /* canonical */
-    const char *folder;       /* the nearest folder that exists, at or above it */
-    struct decision decision; /* on the path */
-    bool open_in_workspace;   /* whether workspace-write alone would allow it */
+/* Of the rule that protects a report. */
+#define REPORT_ORIGIN "--report"
+
+/* Its texts quote paths, so escape them. */
+struct remedy {
+    const char *rule, *origin; /* what refuses, in words, and where that was set */
+    string_list flags;         /* as arguments; none where no flag helps */
+    const char *words;         /* then what would: a phrase that follows "allow it with" */
+    const char *warning;       /* what the step opens besides, or NULL */
+    const char *path;          /* if the step is to write there and below; canonical */
+    bool live;                 /* a running command can be given the flags */
 };
 
-/* Each returns a phrase that follows "allow it with", or NULL when memory has run out. */
-const char *remedy_for_path(const struct settings *settings, const struct boundary *boundary,
-                            const struct refusal *refusal);
-const char *remedy_for_network(const struct settings *settings, const struct boundary *boundary);
+/* What a remedy is worked out from, and in. */
+struct advisor {
+    struct arena *arena;
+    const struct settings *settings;
+    const struct boundary *boundary;
+    const rule_set *rules; /* the boundary's, resolved */
+};
+
+/* These return false when memory has run out. A path is canonical. */
+bool remedy_for_block(const struct advisor *advisor, const struct block *block,
+                      struct remedy *remedy);
+bool remedy_for_reading(const struct advisor *advisor, const char *path, struct remedy *remedy);
+
+/* The flags as a shell takes them, or else the words. NULL when memory has run out. With a `home`,
+ * paths in it start with ~. */
+const char *remedy_text(struct arena *arena, const struct remedy *remedy, const char *home);
+
+/* For the functions that make remedies. A NULL `value` is a flag that takes none. */
+bool remedy_add_flag(const struct advisor *advisor, struct remedy *remedy, const char *flag,
+                     const char *value);
+bool remedy_needs_administrator(const struct advisor *advisor, struct remedy *remedy,
+                                const char *origin);
+bool remedy_name_rule(const struct advisor *advisor, struct remedy *remedy,
+                      const struct rule *rule);
+/* For a path under a deny entry. */
+bool remedy_for_denial(const struct advisor *advisor, const struct rule *rule,
+                       struct remedy *remedy);
+bool remedy_for_writing(const struct advisor *advisor, const struct block *block,
+                        struct remedy *remedy);

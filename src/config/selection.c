@@ -263,13 +263,14 @@ int selection_fall_back(struct settings *settings, const struct value *requireme
         return -1;
     /* Plain read-only would show what the profile denies, or never grants. */
     if (selection->profile) {
-        selection->curbed_by = requirement;
+        selection->curbed_by = selection->demoted_by = requirement;
         return 0;
     }
     const char *key = selection->is_mode ? "sandbox_mode" : "default_permissions";
     const char *name =
         selection->is_mode ? mode_name(MODE_READ_ONLY) : built_in_names[MODE_READ_ONLY];
     *selection = of_mode(MODE_READ_ONLY, requirement);
+    selection->demoted_by = requirement;
     return requirements_impose(settings, (const char *[]){key, NULL},
                                requirements_string(requirement, name), error);
 }

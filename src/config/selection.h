@@ -15,6 +15,7 @@ struct selection {
     const struct value *profile; /* a defined one, merged over those that it extends; or NULL */
     /* The requirement for which the profile has lost its writing and its network, or NULL. */
     const struct value *curbed_by;
+    const struct value *demoted_by; /* the same for a mode as well as a profile */
 };
 
 int selection_make(struct settings *settings, struct selection *selection, struct error *error);

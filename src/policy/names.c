@@ -1,6 +1,7 @@
 #include "policy/names.h"
 
-#include "base/arena.h"
+#include "base/path.h"
+#include "policy/policy.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -62,4 +63,10 @@ bool names_alike(const char *left, const char *right)
         if (!folded)
             return true;
     }
+}
+
+bool path_is_kernel_interface(const char *path)
+{
+    return path_within(path, "/proc") || path_within(path, "/sys") ||
+           (path_within(path, "/dev") && !path_within(path, POLICY_SCRATCH));
 }

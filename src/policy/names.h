@@ -6,5 +6,8 @@
 /* NULL-terminated. */
 extern const char *const protected_names[];
 
+/* Whether the canonical path is in /proc, /sys or /dev, which no root may open. */
+bool path_is_kernel_interface(const char *path);
+
 /* Whether some file system takes these for one name. It errs towards yes. */
 bool names_alike(const char *left, const char *right);

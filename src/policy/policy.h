@@ -35,7 +35,7 @@ struct policy {
     bool network;
     enum level level;
     const char *cwd; /* absolute */
-    /* RULE_READ, RULE_WRITE, RULE_DENY and RULE_SHOW, with absolute paths as the user spelled
+    /* Any kind but RULE_HIDE, with absolute paths as the user spelled
      * them. Resolving follows their symlinks, and adds the protected and hidden paths. */
     VECTOR(struct rule) entries;
     unsigned glob_depth; /* how far below its literal folder a pattern reaches; 0 for no limit */

@@ -115,3 +115,12 @@ bool rules_would_hide(const rule_set *rules, const char *path)
     return decide(rules, path, NULL).access == ACCESS_READ &&
            decide(rules, path, &hide).access == ACCESS_HIDDEN;
 }
+
+const char *rule_kind_name(enum rule_kind kind)
+{
+    static const char kinds[][sizeof "protect"] = {
+        [RULE_READ] = "read",       [RULE_WRITE] = "write", [RULE_DENY] = "deny",
+        [RULE_PROTECT] = "protect", [RULE_HIDE] = "hide",   [RULE_SHOW] = "show",
+    };
+    return kinds[kind];
+}

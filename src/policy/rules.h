@@ -67,3 +67,5 @@ struct decision rules_decide(const rule_set *rules, const char *path);
 
 /* Whether a RULE_HIDE on `path` would take away reading, and nothing else. */
 bool rules_would_hide(const rule_set *rules, const char *path);
+
+const char *rule_kind_name(enum rule_kind kind);

@@ -4,6 +4,7 @@
 #include "policy/environment.h"
 #include "policy/names.h"
 #include "sandbox/glob.h"
+#include "sandbox/planted.h"
 #include "sandbox/resolver.h"
 #include "state/ledger.h"
 
@@ -40,7 +41,12 @@ struct opening {
 
 typedef VECTOR(struct opening) opening_list;
 
-static int deny(struct resolver *resolver, const struct rule *entry)
+static bool is_limit(const struct rule *entry)
+{
+    return entry->kind == RULE_DENY || entry->kind == RULE_PROTECT;
+}
+
+static int add_limit(struct resolver *resolver, const struct rule *entry)
 {
     string_list paths = {0};
     if (!(entry->flags & RULE_GLOB)) {
@@ -59,12 +65,6 @@ static int deny(struct resolver *resolver, const struct rule *entry)
     return 0;
 }
 
-static bool is_kernel_interface(const char *path)
-{
-    return path_within(path, "/proc") || path_within(path, "/sys") ||
-           (path_within(path, "/dev") && !path_within(path, POLICY_SCRATCH));
-}
-
 /* Returns 1 if the entry leads to something that can be opened up, 0 if it is to be skipped. */
 static int follow_opening(struct resolver *resolver, struct opening *opening)
 {
@@ -81,7 +81,7 @@ static int follow_opening(struct resolver *resolver, struct opening *opening)
         error_errno(resolver->error, "%s: %s", entry->origin, entry->path);
         return error_advise(resolver->error, "create that folder first, or name one that exists");
     }
-    if (entry->kind != RULE_WRITE || !is_kernel_interface(end->path))
+    if (entry->kind != RULE_WRITE || !path_is_kernel_interface(end->path))
         return 1;
     if (entry->flags & RULE_TEMPORARY)
         return 0;
@@ -89,21 +89,6 @@ static int follow_opening(struct resolver *resolver, struct opening *opening)
         resolver->error,
         "%s: %s belongs to the kernel, and can't be a writable root; name an ordinary folder",
         entry->origin, end->path);
-}
-
-static bool could_be_planted(const struct resolver *resolver, const opening_list *openings,
-                             const char *link)
-{
-    char folder[PATH_MAX];
-    struct stat status;
-    path_copy(folder, link);
-    path_to_parent(folder);
-    if (access(folder, W_OK) < 0 && stat(folder, &status) == 0 && status.st_uid != geteuid())
-        return false;
-    VECTOR_EACH (opening, openings)
-        if (opening->entry->kind == RULE_WRITE && path_within(folder, opening->trail.end.path))
-            return true;
-    return path_within(folder, "/tmp") || ledger_covers(resolver->policy->places.state, folder);
 }
 
 /* Whether the link stays inside a root of an earlier run, and clear of its protected names. */
@@ -121,12 +106,12 @@ static bool stays_inside(const struct resolver *resolver, const char *link, cons
     return ledger_covers(resolver->policy->places.state, common);
 }
 
-static int open_up(struct resolver *resolver, const opening_list *openings, struct opening *opening)
+static int open_up(struct resolver *resolver, const string_list *roots, struct opening *opening)
 {
     struct rule modest = *opening->entry;
     bool contained = modest.kind == RULE_WRITE;
     VECTOR_EACH (link, &opening->trail.links) {
-        if (could_be_planted(resolver, openings, link->path)) {
+        if (could_be_planted(resolver->policy->places.state, roots, link->path)) {
             opening->suspect = link->path;
             contained &= stays_inside(resolver, link->path, opening->trail.end.path);
         }
@@ -144,19 +129,22 @@ static int open_up(struct resolver *resolver, const opening_list *openings, stru
 
 static int add_entries(struct resolver *resolver, opening_list *openings)
 {
+    string_list roots = {0};
     VECTOR_EACH (entry, &resolver->policy->entries) {
         struct opening opening = {.entry = entry};
-        int result = entry->kind == RULE_DENY ? 0 : follow_opening(resolver, &opening);
+        int result = is_limit(entry) ? 0 : follow_opening(resolver, &opening);
         if (result < 0)
             return -1;
-        if (result > 0 && !VECTOR_PUSH(resolver->arena, openings, opening))
+        if (result > 0 && (!VECTOR_PUSH(resolver->arena, openings, opening) ||
+                           (entry->kind == RULE_WRITE &&
+                            !VECTOR_PUSH(resolver->arena, &roots, opening.trail.end.path))))
             return error_no_memory(resolver->error);
     }
     VECTOR_EACH (opening, openings)
-        if (open_up(resolver, openings, opening) < 0)
+        if (open_up(resolver, &roots, opening) < 0)
             return -1;
     VECTOR_EACH (entry, &resolver->policy->entries)
-        if (entry->kind == RULE_DENY && deny(resolver, entry) < 0)
+        if (is_limit(entry) && add_limit(resolver, entry) < 0)
             return -1;
     return 0;
 }

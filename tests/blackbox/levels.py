@@ -20,6 +20,7 @@ def not_at(level, difference):
 
 chooses_its_level = pytest.mark.skipif(bool(FORCED_LEVEL), reason="runs when no level is forced")
 
+sees_blocks = not_at("walls", "no broker sees what is refused")
 own_proc_and_dev = not_at("gate", "pid 1, /proc, /sys and /dev are the host's")
 own_network = not_at("gate", "there is no private loopback, and so no UDP or ping")
 own_ports = not_at("gate", "the command's listeners are on the host's loopback")

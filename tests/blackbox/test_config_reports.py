@@ -87,8 +87,8 @@ def check(box, *arguments):
         ("write", "it's/file", WRITE, "--add-dir '{root}/it'\\''s'"),
         ("write", "work/link/new", WRITE, "--add-dir {root}/sibling"),
         ("write", "work/.git/hooks/new", WRITE, "--add-dir {root}/work/.git/hooks"),
-        ("write", "work/file", READ_ONLY, "-s workspace-write"),
-        ("write", "work/.git/new", READ_ONLY, "-s workspace-write --add-dir {root}/work/.git"),
+        ("write", "work/file", READ_ONLY, "--allow-write {root}/work"),
+        ("write", "work/.git/new", READ_ONLY, "--allow-write {root}/work/.git"),
         ("read", "home/.ssh/key", WRITE, "--allow-read {root}/home/.ssh/key"),
     ],
 )
@@ -111,7 +111,7 @@ def test_check_agrees_with_the_sandbox_and_its_remedy_works(box, action, target,
 def test_check_names_the_entry_or_the_administrator(box):
     path = user_file(box, profile(f'"{box.sibling}" = "deny"', ":read-only"))
     assert f"{path}:6" in check(box, "read", "../sibling/file")["rule"]
-    assert check(box, "write", "file")["remedy"].startswith(f'"{box.work}" = "write" in [perm')
+    assert check(box, "write", "file")["flags"] == ["--allow-write", str(box.work)]
     assert check(box, "write", "/dev/null")["allowed"]
     user_file(box, "")
     system_file(box, "requirements.toml", 'allowed_sandbox_modes = ["read-only"]')

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "sandbox/gain.h"
 #include "sandbox/linux/adapt.h"
 #include "sandbox/linux/broker/loopback.h"
 #include "sandbox/linux/handover.h"
@@ -127,6 +128,8 @@ int run_widen(struct run *run, const struct policy *wider, struct error *error)
     if (wider->unconfined || run->line.requests < 0)
         return error_set(error, "this command's boundary can't be changed while it runs");
     if (resolve_policy(launch->arena, wider, resolved, error) < 0 ||
+        gain_check(run->policy ? run->policy : launch->policy, &run_rules(run)->rules, wider,
+                   &resolved->rules, error) < 0 ||
         adapt_to_level(launch->arena, &launch->host, resolved, run->placeholders, error) < 0 ||
         widen_plan(launch->arena, &run->plan, resolved, &launch->host, &plan, error) < 0)
         return -1;
@@ -140,6 +143,7 @@ int run_widen(struct run *run, const struct policy *wider, struct error *error)
     if (await_reply(run, error) < 0)
         return -1;
     run->plan = plan;
+    run->policy = wider;
     return 0;
 }
 

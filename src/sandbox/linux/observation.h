@@ -10,7 +10,8 @@ struct run {
     const struct launch *launch;
     int channel;
     struct line line;
-    struct plan plan; /* the one in force; empty if stile has no use for it */
+    struct plan plan;            /* the one in force; empty if stile has no use for it */
+    const struct policy *policy; /* that of the last grant, or NULL */
     placeholder_list *placeholders;
     bool has_terminal; /* the command was given it */
     pid_t foreground;  /* the group that had it before a pause */

@@ -1,0 +1,7 @@
+/* Words that are shown to be pasted into a shell. */
+#pragma once
+
+#include "base/arena.h"
+
+/* A printable word that the shell reads as exactly `text`; NULL when memory has run out. */
+const char *shell_quote(struct arena *arena, const char *text);

@@ -1,0 +1,131 @@
+#include "cli/watch/asking.h"
+
+#include "base/clock.h"
+#include "cli/message.h"
+#include "cli/watch/event.h"
+#include "cli/watch/summary.h"
+#include "config/saved.h"
+#include "config/tamper.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A longer step could scroll its own beginning off the screen. */
+    LONGEST_STEP = 1000
+};
+
+/* The settings stay as they were read at the start, whatever has become of their files. */
+static int widen(struct watcher *watcher, struct run *run, const struct step *step,
+                 struct error *error)
+{
+    struct arena *arena = watcher->steps.arena;
+    struct {
+        struct request request;
+        struct settings settings;
+        struct boundary boundary;
+    } *wider = arena_alloc(arena, sizeof *wider);
+    if (!wider)
+        return error_no_memory(error);
+    wider->request = *watcher->settings->request;
+    wider->settings = *watcher->settings;
+    wider->settings.request = &wider->request;
+    if (options_add_flags(arena, &step->remedy.flags, &wider->request, error) < 0 ||
+        boundary_build(&wider->settings, &wider->boundary, error) < 0 ||
+        boundary_check_enforceable(&wider->boundary, error) < 0 ||
+        watcher_protect_report(watcher, &wider->boundary, error) < 0 ||
+        tamper_record_run(&wider->settings, wider->boundary.mode == MODE_WORKSPACE_WRITE, error) <
+            0)
+        return -1;
+    wider->boundary.policy.timeout_ms = watcher->boundary->policy.timeout_ms;
+    if (run_widen(run, &wider->boundary.policy, error) < 0)
+        return -1;
+    watcher->settings = &wider->settings;
+    watcher->boundary = &wider->boundary;
+    watcher->revision++;
+    return 0;
+}
+
+static void conclude(struct watcher *watcher, struct run *run, struct step *step,
+                     enum answer answer)
+{
+    struct error error;
+    step->state = STEP_REFUSED;
+    watcher->asks_no_more |= answer == ANSWER_STOP;
+    if (answer != ANSWER_YES && answer != ANSWER_ALWAYS)
+        return;
+    if (widen(watcher, run, step, &error) < 0) {
+        message("cannot grant %s: %s", step->text, error.message);
+        return;
+    }
+    step->state = STEP_GRANTED;
+    if (answer == ANSWER_ALWAYS &&
+        saved_grants_add(watcher->settings, watcher->boundary->selection.base, &step->remedy.flags,
+                         &error) < 0)
+        message("%s holds for this run only: %s", step->text, error.message);
+    watcher_emit(watcher,
+                 event_about_block(watcher->steps.arena, "granted", step->first, &step->remedy));
+}
+
+static int time_left(const struct watcher *watcher)
+{
+    if (!watcher->deadline_ms)
+        return -1;
+    long long left = watcher->deadline_ms - clock_ms();
+    if (left < 0)
+        return 0;
+    return left < INT_MAX ? (int)left : INT_MAX;
+}
+
+static void ask_on_terminal(struct watcher *watcher, struct run *run, struct arena *scratch,
+                            struct step *step)
+{
+    struct error error;
+    bool fits = !watcher->asks_no_more && strlen(step->text) <= LONGEST_STEP;
+    char *text = fits ? summary_of_question(scratch, step, watcher->home) : NULL;
+    int terminal = text ? run_pause(run, &error) : -1;
+    conclude(watcher, run, step,
+             terminal < 0 ? ANSWER_NO : question_ask(terminal, text, time_left(watcher)));
+    if (terminal >= 0)
+        run_resume(run);
+    free(text);
+}
+
+/* A question's number is one more than its step's place. */
+static void ask_peer(struct watcher *watcher, struct run *run, struct arena *scratch,
+                     struct step *step)
+{
+    json_int_t number = 1;
+    while (watcher->steps.all.items[number - 1] != step)
+        number++;
+    AUTO_JSON json_t *event = event_about_block(scratch, "question", step->first, &step->remedy);
+    event = event_set(event, "question", json_integer(number));
+    /* The peer can't agree to flags that it is not shown. */
+    if (!json_array_size(json_object_get(event, "remedy"))) {
+        conclude(watcher, run, step, ANSWER_NO);
+        return;
+    }
+    step->state = STEP_ASKED;
+    watcher_emit(watcher, json_incref(event));
+}
+
+void asking_begin(struct watcher *watcher, struct run *run, struct arena *scratch,
+                  struct step *step)
+{
+    if (watcher->control)
+        ask_peer(watcher, run, scratch, step);
+    else
+        ask_on_terminal(watcher, run, scratch, step);
+}
+
+bool asking_take_answer(struct watcher *watcher, struct run *run, unsigned question,
+                        enum answer answer)
+{
+    if (question > watcher->steps.all.count)
+        return false;
+    struct step *step = watcher->steps.all.items[question - 1];
+    if (step->state != STEP_ASKED)
+        return false;
+    conclude(watcher, run, step, answer);
+    return true;
+}

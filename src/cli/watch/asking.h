@@ -1,0 +1,12 @@
+/* Asks for a step, on the terminal or over the control socket, and gives it to the command. */
+#pragma once
+
+#include "cli/watch/watcher.h"
+
+/* Afterwards the step is STEP_ASKED if the answer is yet to come, and else settled. */
+void asking_begin(struct watcher *watcher, struct run *run, struct arena *scratch,
+                  struct step *step);
+
+/* For an answer over the control socket. False if no such question is open. */
+bool asking_take_answer(struct watcher *watcher, struct run *run, unsigned question,
+                        enum answer answer);
