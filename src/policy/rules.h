@@ -40,7 +40,8 @@ enum rule_flag {
     RULE_GLOB = 1 << 5,
     /* A RULE_DENY that no grant below it reopens. */
     RULE_BINDING = 1 << 6,
-    /* A RULE_WRITE for one plain file, which may be missing, replaced and removed. */
+    /* A RULE_WRITE for a name that may be missing. A plain file there may be replaced and removed,
+     * and a folder becomes a root. */
     RULE_BY_NAME = 1 << 7,
 };
 

@@ -74,6 +74,9 @@ static int follow_opening(struct resolver *resolver, struct opening *opening)
         return error_wrap(resolver->error, "%s", entry->origin);
     bool unfit =
         end->type && (entry->flags & (RULE_FOLDER | RULE_TEMPORARY)) && !S_ISDIR(end->type);
+    if (!end->type && end->path && (entry->flags & RULE_BY_NAME) &&
+        !path_is_kernel_interface(end->path))
+        return 1;
     if (!end->type || unfit) {
         if (entry->flags & RULE_OPTIONAL)
             return entry->kind != RULE_WRITE && end->path;
@@ -108,7 +111,10 @@ static bool stays_inside(const struct resolver *resolver, const char *link, cons
 
 static int open_up(struct resolver *resolver, const string_list *roots, struct opening *opening)
 {
-    struct rule modest = *opening->entry;
+    struct rule entry = *opening->entry;
+    if (S_ISDIR(opening->trail.end.type))
+        entry.flags &= ~(unsigned)RULE_BY_NAME;
+    struct rule modest = entry;
     bool contained = modest.kind == RULE_WRITE;
     VECTOR_EACH (link, &opening->trail.links) {
         if (could_be_planted(resolver->policy->places.state, roots, link->path)) {
@@ -124,7 +130,7 @@ static int open_up(struct resolver *resolver, const string_list *roots, struct o
     VECTOR_EACH (link, &opening->trail.links)
         if (opening->entry->kind == RULE_SHOW && resolver_add(resolver, link, *opening->entry) < 0)
             return -1;
-    return resolver_add(resolver, &opening->trail.end, *opening->entry);
+    return resolver_add(resolver, &opening->trail.end, entry);
 }
 
 static int add_entries(struct resolver *resolver, opening_list *openings)
@@ -322,6 +328,28 @@ int resolved_add(struct arena *arena, struct resolved *resolved, const struct no
     order_nodes(resolved);
     rule.path = node->path;
     return rules_add(arena, &resolved->rules, rule, error);
+}
+
+int resolved_keep_limits(struct arena *arena, struct resolved *resolved,
+                         const struct resolved *before, struct error *error)
+{
+    VECTOR_EACH (rule, &before->rules)
+        if (rule->kind >= RULE_DENY && rule->kind <= RULE_HIDE &&
+            rules_add(arena, &resolved->rules, *rule, error) < 0)
+            return -1;
+    size_t ordered = resolved->nodes.count;
+    VECTOR_EACH (node, &before->nodes) {
+        if (rules_decide(&resolved->rules, node->path).access == ACCESS_WRITE)
+            continue;
+        struct node *known =
+            bsearch(node, resolved->nodes.items, ordered, sizeof *node, compare_nodes);
+        if (known && (!known->type || (!node->type && !S_ISDIR(known->type))))
+            *known = *node;
+        if (!known && !VECTOR_PUSH(arena, &resolved->nodes, *node))
+            return error_no_memory(error);
+    }
+    order_nodes(resolved);
+    return 0;
 }
 
 int resolve_policy(struct arena *arena, const struct policy *policy, struct resolved *resolved,

@@ -20,6 +20,7 @@ struct resolved {
     string_list sockets;       /* the host's unix sockets that the command may reach */
     /* Canonical. They have no rules, since most are missing and rules cost start-up time. */
     string_list missing_secrets;
+    string_list spares;       /* empty folders that may be renamed into a grant */
     string_list ledger_roots; /* the roots that a run has to enter in the ledger */
     const char *cwd;          /* canonical */
     bool network;
@@ -31,3 +32,8 @@ int resolve_policy(struct arena *arena, const struct policy *policy, struct reso
 /* Adds `rule` on the node's path, and takes the node for what is there now. */
 int resolved_add(struct arena *arena, struct resolved *resolved, const struct node *node,
                  struct rule rule, struct error *error);
+
+/* Adds the limits of `before`, on what their paths led to then: the command may have changed what
+ * they were found by. */
+int resolved_keep_limits(struct arena *arena, struct resolved *resolved,
+                         const struct resolved *before, struct error *error);

@@ -10,6 +10,7 @@
 #include "sandbox/linux/job.h"
 #include "sandbox/linux/plan.h"
 #include "sandbox/linux/scratch.h"
+#include "sandbox/linux/spares.h"
 #include "state/ledger.h"
 
 #include <fcntl.h>
@@ -79,6 +80,15 @@ static int resolve_once(const struct launch *launch, struct resolved *resolved, 
     return result;
 }
 
+static bool may_split_floor(const struct launch *launch, const struct resolved *resolved)
+{
+    struct plan plan;
+    struct error ignored;
+    return launch->host.level != LEVEL_WALLS &&
+           plan_make(launch->arena, resolved, &launch->host, &plan, &ignored) == 0 &&
+           plan.floor.unreadable.count;
+}
+
 static int hand_over_policy(const struct launch *launch, struct init *init,
                             struct resolved *resolved, struct error *error)
 {
@@ -96,6 +106,10 @@ static int hand_over_policy(const struct launch *launch, struct init *init,
         init->janitor = start_janitor(init->pidfd, &init->placeholders);
     VECTOR_EACH (root, &resolved->ledger_roots)
         ledger_enter(launch->policy->places.state, *root);
+    resolved->spares = (string_list){0};
+    if (init->run.line.requests >= 0 && may_split_floor(launch, resolved))
+        spares_make(launch->arena, launch->policy->places.state, resolved);
+    init->run.spares = resolved->spares;
     handover_send(take_fd(&init->handover), resolved);
     return 0;
 }
@@ -107,6 +121,7 @@ static void clear_away(struct launch *launch, struct init *init, struct outcome 
         waitpid(init->janitor, NULL, 0);
     placeholders_release(&init->placeholders);
     scratch_remove(launch);
+    spares_remove(&init->run.spares);
     VECTOR_EACH (guard, &init->run.plan.guards)
         if (launch->host.level == LEVEL_FULL && !guard->cover.node->type)
             evict(launch->arena, launch->policy->places.state, guard->cover.node->path,
@@ -133,9 +148,8 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
 {
     __attribute__((cleanup(init_close))) struct init init = {
         .pidfd = -1,
-
         .handover = -1,
-        .run = {launch, -1, {-1, -1}, .placeholders = &init.placeholders}};
+        .run = {launch, launch->policy, -1, {-1, -1}, .placeholders = &init.placeholders}};
     struct message last = {.kind = MESSAGE_FAILED};
     enum level level = launch->host.level;
     int result = level == LEVEL_GATE ? scratch_make(launch, error) : 0;
@@ -144,7 +158,8 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
     if (result == 0 && resolved)
         result = hand_over_policy(launch, &init, resolved, error);
     /* Init makes the same plan. Only at level full can a command leave something to evict. */
-    if (result == 0 && resolved && (level == LEVEL_FULL || launch->observer))
+    if (result == 0 && resolved &&
+        (level == LEVEL_FULL || launch->observer || init.run.line.blocks >= 0))
         result = plan_make(launch->arena, resolved, &launch->host, &init.run.plan, error);
     if (result == 0) {
         result = job_follow(&init.run, init.pid, &last, error);

@@ -39,14 +39,6 @@ static int grant_reading(const struct builder *builder, int folder, const char *
     return file < 0 ? 0 : grant(builder, file, LANDLOCK_ACCESS_FS_READ_FILE);
 }
 
-static bool holds_unreadable(const struct floor *floor, const char *path)
-{
-    VECTOR_EACH (file, &floor->unreadable)
-        if (path_within(*file, path))
-            return true;
-    return false;
-}
-
 static int grant_reading_around(const struct builder *builder, const char *folder);
 
 /* In a folder that can't be listed, only the entries on the way to an unreadable file are known. */
@@ -83,7 +75,7 @@ static int grant_reading_around(const struct builder *builder, const char *folde
         char path[PATH_MAX];
         if (entry->d_type == DT_LNK || !path_join(path, folder, entry->d_name))
             continue;
-        if ((holds_unreadable(builder->floor, path)
+        if ((floor_splits(builder->floor, path)
                  ? grant_reading_around(builder, path)
                  : grant_reading(builder, listing.fd, entry->d_name)) < 0)
             return -1;
@@ -94,7 +86,7 @@ static int grant_reading_around(const struct builder *builder, const char *folde
 static int add_rule(const struct builder *builder, const struct floor_rule *rule)
 {
     uint64_t rights = rule->rights;
-    if ((rights & LANDLOCK_ACCESS_FS_READ_FILE) && holds_unreadable(builder->floor, rule->path)) {
+    if ((rights & LANDLOCK_ACCESS_FS_READ_FILE) && floor_splits(builder->floor, rule->path)) {
         rights &= ~LANDLOCK_ACCESS_FS_READ_FILE;
         if (grant_reading_around(builder, rule->path) < 0)
             return -1;

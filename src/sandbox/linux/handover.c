@@ -51,6 +51,7 @@ void handover_send(int pipe, const struct resolved *resolved)
     VECTOR_EACH (node, &resolved->nodes)
         put(stream, node, sizeof *node, node->path);
     put_strings(stream, &resolved->sockets);
+    put_strings(stream, &resolved->spares);
     put_strings(stream, &resolved->missing_secrets);
     (void)fclose(stream);
 }
@@ -69,6 +70,7 @@ static bool get_resolved(FILE *stream, struct arena *arena, struct resolved *res
         whole = get(stream, arena, &node, sizeof node, &node.path) &&
                 VECTOR_PUSH(arena, &resolved->nodes, node);
     return whole && get_strings(stream, arena, sent.sockets.count, &resolved->sockets) &&
+           get_strings(stream, arena, sent.spares.count, &resolved->spares) &&
            get_strings(stream, arena, sent.missing_secrets.count, &resolved->missing_secrets);
 }
 

@@ -124,7 +124,7 @@ static void observe(struct job *job, bool has_block, bool is_readable)
 {
     struct observer *observer = job->run->launch->observer;
     job->run->has_terminal = job->has_terminal;
-    if (is_readable)
+    if (is_readable && observer)
         observer->readable(observer, job->run);
     if (has_block)
         run_take_block(job->run, false);
@@ -135,11 +135,12 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
     const struct observer *observer = job->run->launch->observer;
     for (;;) {
         /* Until the command has started, another level may yet be tried. */
-        bool observes = observer && job->started;
-        struct pollfd events[] = {{.fd = signals, .events = POLLIN},
-                                  {.fd = job->channel, .events = POLLIN},
-                                  {.fd = observes ? job->run->line.blocks : -1, .events = POLLIN},
-                                  {.fd = observes ? observer->fd : -1, .events = POLLIN}};
+
+        struct pollfd events[] = {
+            {.fd = signals, .events = POLLIN},
+            {.fd = job->channel, .events = POLLIN},
+            {.fd = job->started ? job->run->line.blocks : -1, .events = POLLIN},
+            {.fd = job->started && observer ? observer->fd : -1, .events = POLLIN}};
         struct signalfd_siginfo info;
         if (job->host && getppid() != job->host)
             return false;
@@ -148,8 +149,7 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
         if (events[0].revents && read(signals, &info, sizeof info) == sizeof info)
             relay_signal(job, &info);
         if (!events[1].revents) {
-            if (observes)
-                observe(job, events[2].revents, events[3].revents);
+            observe(job, events[2].revents, events[3].revents);
             continue;
         }
         if (!channel_receive(job->channel, message))

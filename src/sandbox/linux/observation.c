@@ -6,6 +6,7 @@
 #include "sandbox/linux/adapt.h"
 #include "sandbox/linux/broker/loopback.h"
 #include "sandbox/linux/handover.h"
+#include "sandbox/linux/spares.h"
 #include "sandbox/linux/widen.h"
 #include "state/ledger.h"
 
@@ -13,6 +14,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -25,13 +27,22 @@ static bool make_pair(int type, int *outer, int *inner)
     return made;
 }
 
+static bool has_single_names(const struct policy *policy)
+{
+    VECTOR_EACH (entry, &policy->entries)
+        if (entry->flags & RULE_BY_NAME)
+            return true;
+    return false;
+}
+
 bool line_open(const struct launch *launch, struct line *outer, struct line *inner)
 {
+    bool watched = launch->host.watched;
+    bool may_widen = (watched && launch->observer->asks) ||
+                     (!launch->policy->unconfined && has_single_names(launch->policy));
     *outer = *inner = (struct line){-1, -1};
-    if (!launch->host.watched)
-        return true;
-    return make_pair(SOCK_SEQPACKET, &outer->blocks, &inner->blocks) &&
-           (!launch->observer->asks || make_pair(SOCK_STREAM, &outer->requests, &inner->requests));
+    return (!(watched || may_widen) || make_pair(SOCK_SEQPACKET, &outer->blocks, &inner->blocks)) &&
+           (!may_widen || make_pair(SOCK_STREAM, &outer->requests, &inner->requests));
 }
 
 void line_close(struct line *line)
@@ -66,6 +77,17 @@ static bool is_real(const struct run *run, struct block *block)
     }
 }
 
+/* If this fails, so does the call that waits for it. */
+static void make_granted_folder(struct run *run, const char *path)
+{
+    struct error ignored;
+    const struct rule *rule = rules_decide(&run_rules(run)->rules, path).rule;
+    if (rule && (rule->flags & RULE_BY_NAME) && strcmp(rule->path, path) == 0 &&
+        spares_make_folder(&run->plan.floor, &run->spares, path) == 0 &&
+        run_widen(run, run->policy, &ignored) < 0)
+        rmdir(path);
+}
+
 bool run_take_block(struct run *run, bool has_ended)
 {
     struct observer *observer = run->launch->observer;
@@ -79,7 +101,9 @@ bool run_take_block(struct run *run, bool has_ended)
         close_fd(&run->line.blocks);
     if (size <= 0)
         return false;
-    if (!is_real(run, &block)) {
+    if (block.is_request && !has_ended)
+        make_granted_folder(run, block.target);
+    if (block.is_request || !is_real(run, &block)) {
         run_release(run, block.ticket);
         return true;
     }
@@ -128,8 +152,8 @@ int run_widen(struct run *run, const struct policy *wider, struct error *error)
     if (wider->unconfined || run->line.requests < 0)
         return error_set(error, "this command's boundary can't be changed while it runs");
     if (resolve_policy(launch->arena, wider, resolved, error) < 0 ||
-        gain_check(run->policy ? run->policy : launch->policy, &run_rules(run)->rules, wider,
-                   &resolved->rules, error) < 0 ||
+        gain_check(run->policy, &run_rules(run)->rules, wider, &resolved->rules, error) < 0 ||
+        resolved_keep_limits(launch->arena, resolved, run_rules(run), error) < 0 ||
         adapt_to_level(launch->arena, &launch->host, resolved, run->placeholders, error) < 0 ||
         widen_plan(launch->arena, &run->plan, resolved, &launch->host, &plan, error) < 0)
         return -1;

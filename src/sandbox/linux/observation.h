@@ -8,11 +8,12 @@
 
 struct run {
     const struct launch *launch;
+    const struct policy *policy; /* the one in force */
     int channel;
     struct line line;
-    struct plan plan;            /* the one in force; empty if stile has no use for it */
-    const struct policy *policy; /* that of the last grant, or NULL */
+    struct plan plan; /* empty if stile has no use for it */
     placeholder_list *placeholders;
+    string_list spares;
     bool has_terminal; /* the command was given it */
     pid_t foreground;  /* the group that had it before a pause */
 };

@@ -181,6 +181,9 @@ static bool plan_floor_rules(struct planner *planner, enum access base)
                             rights_in(plan, mount->node->path) |
                                 (plan->level == LEVEL_GATE ? RIGHTS_TO_READ : 0)))
             return false;
+    VECTOR_EACH (spare, &plan->resolved->spares)
+        if (!add_floor_rule(planner, *spare, LANDLOCK_ACCESS_FS_READ_FILE))
+            return false;
     VECTOR_EACH (socket, &plan->resolved->sockets)
         if (!add_floor_rule(planner, *socket, LANDLOCK_ACCESS_FS_RESOLVE_UNIX))
             return false;
@@ -274,4 +277,12 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
     if (host->has_terminal && host->landlock_abi < ABI_SCOPES)
         plan->traps |= REFUSE_ASYNC;
     return check_enforceable(&planner, base, error);
+}
+
+bool floor_splits(const struct floor *floor, const char *path)
+{
+    VECTOR_EACH (file, &floor->unreadable)
+        if (path_within(*file, path))
+            return true;
+    return false;
 }

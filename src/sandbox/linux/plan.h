@@ -57,3 +57,6 @@ extern const char *const harmless_devices[];
 /* Fails if the level can't enforce the policy. */
 int plan_make(struct arena *arena, const struct resolved *resolved, const struct host *host,
               struct plan *plan, struct error *error);
+
+/* Whether something unreadable lies at or below `path`. */
+bool floor_splits(const struct floor *floor, const char *path);

@@ -20,7 +20,7 @@ static void restore_errno(const int *saved)
 
 static bool wants_block(const struct caller *caller)
 {
-    return caller->block && !caller->block->target[0];
+    return caller->names_blocks && !caller->block->target[0];
 }
 
 void block_note(const struct caller *caller, enum operation operation, const char *target)
@@ -86,6 +86,15 @@ long block_name(const struct broker *broker, const struct caller *caller, const 
         caller->block->makes_folder = caller->block->target[0] && naming == NAMING_MAKES_FOLDER;
     }
     return answer;
+}
+
+void block_request_folder(const struct caller *caller, const struct place *place)
+{
+    KEEP_ERRNO;
+    struct block *block = caller->block;
+    char path[PATH_MAX];
+    if (block && !place_is_taken(place) && path_of(place->folder, path))
+        block->is_request = path_join(block->target, path, place->name);
 }
 
 void block_change(const struct broker *broker, const struct caller *caller, int file)

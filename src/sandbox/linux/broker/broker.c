@@ -5,6 +5,7 @@
 #include "sandbox/linux/broker/dispatch.h"
 #include "sandbox/linux/identity.h"
 #include "sandbox/linux/widen.h"
+#include "sandbox/observer.h"
 
 #include <errno.h>
 #include <linux/capability.h>
@@ -34,26 +35,34 @@ static int imitate(const struct broker *broker, const struct caller *caller, uin
 static unsigned hold(struct broker *broker, const struct seccomp_notif *request,
                      const struct block *block)
 {
-    if (!broker->held || block->is_futile || block->operation == OPERATION_CONNECT)
+    if (!block->is_request &&
+        (!broker->asks || block->is_futile || block->operation == OPERATION_CONNECT))
         return 0;
     for (unsigned i = 0; i < HELD_LIMIT; i++) {
         if (!broker->held[i].waits) {
-            broker->held[i] = (struct held_call){true, *request};
+            broker->held[i] = (struct held_call){true, block->is_request, *request};
             return i + 1;
         }
     }
     return 0;
 }
 
-/* `block` is NULL if a refusal is not to be named. */
-static void serve_call(struct broker *broker, const struct seccomp_notif *request,
-                       struct block *block, uint64_t *effective)
+/* `call` waits if it has been held before: then it is not named again. */
+static void serve_call(struct broker *broker, const struct held_call *call, uint64_t *effective)
 {
+    const struct seccomp_notif *request = &call->request;
+    struct block noted;
+    struct block *block = broker->blocks < 0 || call->for_folder ? NULL : &noted;
+    memset(&noted, 0, offsetof(struct block, target) + 1);
     pthread_mutex_lock(&broker->lock);
-    struct caller caller = {
-        broker->listener,       request->id,
-        (pid_t)request->pid,    block,
-        !block && broker->held, broker->plan->revision && broker->plan->level == LEVEL_FULL};
+    struct caller caller = {.listener = broker->listener,
+                            .id = request->id,
+                            .thread = (pid_t)request->pid,
+                            .block = block,
+                            .names_blocks = broker->watched && !call->waits,
+                            .awaited_folder = call->for_folder,
+                            .view_has_changed =
+                                broker->plan->revision && broker->plan->level == LEVEL_FULL};
     long answer =
         imitate(broker, &caller, effective) < 0 ? -1 : dispatch(broker, &caller, &request->data);
     int cause = errno;
@@ -84,15 +93,14 @@ static bool may_receive_again(int listener)
 static void *serve(void *argument)
 {
     struct broker *broker = argument;
-    struct block block = {0};
+
     uint64_t effective = broker->permitted;
     /* From here on, init's umask and working folder are the broker's to change. */
     bool serving = identity_limit(broker->permitted) == 0;
     while (serving) {
-        struct seccomp_notif request = {0};
-        memset(&block, 0, offsetof(struct block, target) + 1);
-        if (ioctl(broker->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) == 0)
-            serve_call(broker, &request, broker->blocks < 0 ? NULL : &block, &effective);
+        struct held_call call = {0};
+        if (ioctl(broker->listener, SECCOMP_IOCTL_NOTIF_RECV, &call.request) == 0)
+            serve_call(broker, &call, &effective);
         else
             serving = may_receive_again(broker->listener);
     }
@@ -118,7 +126,7 @@ static void *serve_released(void *argument)
         }
         pthread_mutex_unlock(&broker->lock);
         if (call.waits)
-            serve_call(broker, &call.request, NULL, &effective);
+            serve_call(broker, &call, &effective);
     }
     return NULL;
 }
@@ -132,7 +140,9 @@ int broker_prepare(struct broker *broker, const struct plan *plan, const struct 
                                            (plan->level == LEVEL_GATE ? 0 : TO_READ_CALLERS),
                               .inherited = &launch->inherited,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .blocks = launch->line.blocks};
+                              .blocks = launch->line.blocks,
+                              .watched = launch->host.watched,
+                              .asks = launch->host.watched && launch->observer->asks};
     if (launch->line.requests >= 0 && !(broker->held = calloc(HELD_LIMIT, sizeof *broker->held)))
         return error_no_memory(error);
     if (guards_open(&broker->arena, plan, &broker->guards, error) < 0)

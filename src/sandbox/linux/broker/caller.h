@@ -15,7 +15,8 @@ struct caller {
     uint64_t id;
     pid_t thread;
     struct block *block; /* for what the call is refused, or NULL; only until its handler returns */
-    bool was_held;
+    bool names_blocks;   /* else `block` takes only a request */
+    bool awaited_folder;
     bool view_has_changed; /* its descriptors may lie on mounts that a grant has covered */
 };
 

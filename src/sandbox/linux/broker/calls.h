@@ -60,6 +60,7 @@ enum {
 /* Its ticket is its place among the others, counted from 1. */
 struct held_call {
     bool waits;
+    bool for_folder;
     struct seccomp_notif request;
 };
 
@@ -73,9 +74,10 @@ struct broker {
     guard_list guards;
     door_list doors;
     VECTOR(struct own_socket) sockets;
-    /* In a watched run */
-    int blocks;                 /* else -1 */
-    struct held_call *held;     /* HELD_LIMIT of them, if the observer asks */
+    /* Towards stile */
+    int blocks; /* or -1 */
+    bool watched, asks;
+    struct held_call *held;     /* HELD_LIMIT of them, if the boundary may be widened */
     struct timespec first_bind; /* of a unix socket */
     /* Without walls */
     struct copies copies;

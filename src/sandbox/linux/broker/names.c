@@ -35,12 +35,14 @@ static int find_new_place(const struct broker *broker, const struct caller *call
     if (guards_check(&broker->guards, place) <= tolerated &&
         (S_ISREG(type) || !is_for_plain_file(broker->plan, place)))
         return admit(broker, caller, place);
+    if (S_ISDIR(type) && is_for_plain_file(broker->plan, place))
+        block_request_folder(caller, place);
     /* `mkdir -p` has to get past a protected folder that exists. */
     errno = place_is_taken(place) ? EEXIST : EACCES;
     return -1;
 }
 
-/* stile has to make a folder in order to grant it, and the call that waited for that succeeds. */
+/* stile makes a folder that is granted by name, so that it can become a root. */
 static bool adopt_granted_folder(const struct broker *broker, const struct place *place,
                                  mode_t mode)
 {
@@ -49,7 +51,6 @@ static bool adopt_granted_folder(const struct broker *broker, const struct place
     umask(mask);
     AUTO_CLOSE int folder = open_exactly(place->folder, place->name, O_DIRECTORY);
     bool adopted = folder >= 0 && may_change(broker->plan, folder, NULL) &&
-                   !may_change_place(broker->plan, place) &&
                    chmod(path_of_fd(folder).text, mode & ~mask & ACCESSPERMS) == 0;
     errno = cause;
     return adopted;
@@ -61,7 +62,7 @@ long broker_mkdir(const struct broker *broker, const struct caller *caller,
     AUTO_PLACE struct place place = PLACE_EMPTY;
     int answer =
         caller_adopt_umask(caller) < 0 ? -1 : find_new_place(broker, caller, path, S_IFDIR, &place);
-    if (caller->was_held && place.folder >= 0 && adopt_granted_folder(broker, &place, mode))
+    if (caller->awaited_folder && place.folder >= 0 && adopt_granted_folder(broker, &place, mode))
         return 0;
     return block_name(broker, caller, &place, NAMING_MAKES_FOLDER,
                       answer ? answer : mkdirat(place.folder, place.last, mode));
@@ -130,7 +131,8 @@ static long move(const struct broker *broker, struct place *source, struct place
     if (is_unfit ||
         ((flags & (RENAME_EXCHANGE | RENAME_WHITEOUT)) && is_for_plain_file(plan, source)) ||
         guards_check(&broker->guards, source) || guards_check(&broker->guards, destination)) {
-        errno = EACCES;
+        /* `mv file folder` first tries the folder's own name, and goes on only after EEXIST. */
+        errno = (flags & RENAME_NOREPLACE) && place_is_taken(destination) ? EEXIST : EACCES;
         return -1;
     }
     if (!may_name(broker->plan, source) || !may_name(broker->plan, destination))
@@ -153,13 +155,9 @@ long broker_rename(const struct broker *broker, const struct caller *caller,
         lookup_place_at(caller, to.at, to.address, &destination) < 0 || !caller_is_waiting(caller))
         return -1;
     long answer = move(broker, &source, &destination, flags);
-    if (answer >= 0 || !place_is_taken(&source))
+    if (answer >= 0 || !place_is_taken(&source) ||
+        ((flags & RENAME_NOREPLACE) && place_is_taken(&destination)))
         return answer;
-    /* `mv file folder` first tries the folder's own name, and goes on only after EEXIST. */
-    if ((flags & RENAME_NOREPLACE) && place_is_taken(&destination)) {
-        errno = EEXIST;
-        return -1;
-    }
     block_name(broker, caller, &destination, NAMING_REPLACES, answer);
     return block_name(broker, caller, &source, NAMING_MOVES, answer);
 }

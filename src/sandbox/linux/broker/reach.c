@@ -16,7 +16,7 @@ void block_socket_file(const struct caller *caller, int file)
     int cause = errno;
     char path[PATH_MAX];
     struct stat status;
-    if (caller->block && fstat(file, &status) == 0 && S_ISSOCK(status.st_mode) &&
+    if (caller->names_blocks && fstat(file, &status) == 0 && S_ISSOCK(status.st_mode) &&
         path_of(file, path))
         block_note(caller, OPERATION_SOCKET, path);
     errno = cause;
@@ -49,7 +49,7 @@ void block_address(const struct broker *broker, const struct caller *caller,
     int cause = errno;
     char target[INET6_ADDRSTRLEN + sizeof "[]:65535"];
     in_port_t port = ((const struct sockaddr_in *)&address->storage)->sin_port;
-    if (!caller->block || broker->plan->resolved->network || !port ||
+    if (!caller->names_blocks || broker->plan->resolved->network || !port ||
         (address->any.sa_family != AF_INET && address->any.sa_family != AF_INET6))
         return;
     bool is_local = loopback_is_local(&address->storage);
