@@ -54,7 +54,8 @@ stile_layer(approval config sandbox)
 stile_layer(patch base)
 stile_layer(cli approval patch config sandbox)
 stile_layer(model config)
-stile_layer(console cli model)
+stile_layer(review model)
+stile_layer(console review cli model)
 
 # Makes imported::NAME. Unlike pkg-config, these searches follow a cross build's root path.
 function(stile_import name header library)

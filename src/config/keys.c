@@ -92,9 +92,12 @@ static const struct key approval_table[] = {
 
 static const struct key auto_review[] = {
     {"policy", TAKES_STRING, KEY_RESTRICTS, .summary = "Instructions for the reviewer."},
+    {"extra_policy", TAKES_STRING, .summary = "Added to them."},
+    {"timeout_sec", TAKES_INTEGER, KEY_STILE_ONLY | KEY_ABOVE_ZERO, .fallback = "90",
+     .summary = "How long a review may take."},
     {"circuit_break_action", TAKES_STRING, .choices = "default strict", .summary = "Checked only."},
     {.names = "conversation_history_max_output_tokens experimental_conversation_history_prompt "
-              "experimental_policy_template extra_policy"},
+              "experimental_policy_template"},
     {0},
 };
 

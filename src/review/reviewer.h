@@ -63,6 +63,7 @@ struct denial {
 /* The recent denials, the newest at 0; false past the last. They last until the next review. */
 bool reviewer_denial(const struct reviewer *reviewer, size_t index, struct denial *denial);
 
-/* For /approve: the next review of exactly that action passes, once. Returns what to tell the
+/* For /approve: the next review of exactly that action passes, once, until the end of the next
+ * turn. Returns what to tell the
  * model, which lasts until the next review; NULL if there is no such denial. */
 const char *reviewer_approve(struct reviewer *reviewer, size_t index);
