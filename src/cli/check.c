@@ -1,6 +1,7 @@
 /* stile check: whether a command could read, write or connect, and if not, what would let it. */
 #include "base/path.h"
 #include "base/words.h"
+#include "cli/cache_report.h"
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/preview.h"
@@ -47,7 +48,9 @@ static int refuse(struct inquiry *inquiry, const rule_set *rules, struct block *
         return error_errno(error, "cannot check that");
     if (block ? remedy_for_block(&advisor, block, &inquiry->remedy)
               : remedy_for_reading(&advisor, inquiry->target, &inquiry->remedy))
-        inquiry->reason = with_origin(advisor.arena, &inquiry->remedy);
+        inquiry->reason = inquiry->reason ?: with_origin(advisor.arena, &inquiry->remedy);
+    else
+        inquiry->reason = NULL;
     return 0;
 }
 
@@ -95,6 +98,14 @@ static int check_path(struct inquiry *inquiry, enum access wanted, struct error 
             path);
 
     struct decision decision = rules_decide(&resolved.rules, path);
+    bool layered = false;
+    const char *about_cache =
+        decision.access == ACCESS_READ && wanted == ACCESS_WRITE
+            ? cache_report_write(arena, &inquiry->boundary.policy, &resolved, path, &layered)
+            : NULL;
+    if (layered)
+        return allow(inquiry, about_cache);
+    inquiry->reason = about_cache;
     if (decision.access < wanted)
         return refuse(inquiry, &resolved.rules,
                       wanted == ACCESS_WRITE ? &(struct block){.operation = OPERATION_WRITE} : NULL,

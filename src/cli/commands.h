@@ -36,6 +36,8 @@ int run_sandbox(struct arena *arena, const struct options *options, struct error
 int run_check(struct arena *arena, const struct options *options, struct error *error);
 int run_config_explain(struct arena *arena, const struct options *options, struct error *error);
 int run_config_keys(struct arena *arena, const struct options *options, struct error *error);
+int run_cache(struct arena *arena, const struct options *options, struct error *error);
+int run_cache_clear(struct arena *arena, const struct options *options, struct error *error);
 int run_doctor(struct arena *arena, const struct options *options, struct error *error);
 int run_execpolicy_check(struct arena *arena, const struct options *options, struct error *error);
 int run_apply_patch(struct arena *arena, const struct options *options, struct error *error);

@@ -1,5 +1,6 @@
 /* stile config explain, and stile config keys. */
 #include "base/words.h"
+#include "cli/cache_report.h"
 #include "cli/commands.h"
 #include "cli/explanation.h"
 #include "cli/preview.h"
@@ -93,6 +94,7 @@ static void print_explanation(const json_t *document, const char *key)
         print_layers(json_object_get(document, "layers"), true);
     } else {
         print_boundary(json_object_get(document, "boundary"));
+        print_lines("Tool caches", json_object_get(document, "caches"), false);
         print_lines("Hidden where they exist", json_object_get(document, "secrets"), true);
         print_lines("Ignored", json_object_get(document, "unknown_keys"), false);
     }
@@ -147,7 +149,11 @@ int run_config_explain(struct arena *arena, const struct options *options, struc
         explain_boundary(&settings, &boundary, has_rules ? &resolved : NULL), "secrets",
         explain_secrets(), "unknown_keys", json_texts(&settings.unknown_keys), "disabled_servers",
         json_texts(&settings.disabled_servers), "notices", json_texts(&settings.notices));
-    if (options->json || !document)
+    if (json_object_set_new(
+            document, "caches",
+            cache_report_all(arena, &boundary.policy, has_rules ? &resolved : NULL)) < 0)
+        return error_no_memory(error);
+    if (options->json)
         return json_print(document, error);
     print_explanation(document, key);
     return EXIT_SUCCESS;

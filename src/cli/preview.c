@@ -4,7 +4,7 @@
 #include "sandbox/linux/plan.h"
 
 /* Only a trial shows what the host allows. Where that fails, no level applies. */
-static bool applies(struct arena *arena, const struct policy *policy, enum level level)
+bool preview_is_at_level(struct arena *arena, const struct policy *policy, enum level level)
 {
     if (policy->level != LEVEL_STRONGEST)
         return policy->level == level;
@@ -25,7 +25,7 @@ int preview_policy(struct arena *arena, const struct policy *policy, struct reso
     for (host.level = LEVEL_FULL; host.level <= LEVEL_WALLS; host.level++) {
         struct plan plan;
         if (plan_make(arena, resolved, &host, &plan, error) < 0 &&
-            applies(arena, policy, host.level))
+            preview_is_at_level(arena, policy, host.level))
             return -1;
     }
     return 0;

@@ -69,6 +69,10 @@ static int build_selected(struct settings *settings, struct boundary *boundary, 
         policy->level = (enum level)(LEVEL_FULL + words_index(LEVEL_NAMES, level->string));
     if (entries_add(settings, &boundary->selection, policy, error) < 0)
         return -1;
+    const struct value *caches = value_get(settings->root, "tool_caches");
+    if (boundary->selection.base == MODE_WORKSPACE_WRITE && !boundary->selection.curbed_by &&
+        (!caches || caches->boolean))
+        policy->cache_project = settings->project.root;
     decide_network(settings, boundary);
     boundary->mode = policy->unconfined ? MODE_FULL_ACCESS : MODE_READ_ONLY;
     VECTOR_EACH (entry, &policy->entries) {

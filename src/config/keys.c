@@ -198,6 +198,8 @@ static const struct key config_keys[] = {
     {"allow_read", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--allow-read`."},
     {"allow_env", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]", .summary = "As `--allow-env`."},
+    {"tool_caches", TAKES_BOOLEAN, KEY_STILE_ONLY, .fallback = "true",
+     .summary = "Whether workspace-write lets tools write to their caches, through a layer."},
     {"level", TAKES_STRING, KEY_STILE_ONLY | KEY_NOT_IN_PROJECT, LEVEL_NAMES,
      .summary = "As `--level`. Unset, it is the strongest that the host allows."},
     {"projects", TAKES_TABLE, KEY_NOT_IN_PROJECT | KEY_RESTRICTS, .members = projects},

@@ -22,6 +22,25 @@ const char *environment_get(char *const *environment, const char *name)
     return NULL;
 }
 
+bool environment_set(struct arena *arena, char *const **environment, const char *name,
+                     const char *value)
+{
+    size_t count = 0;
+    while ((*environment)[count])
+        count++;
+    char **copy = arena_alloc(arena, (count + 2) * sizeof *copy);
+    if (!copy || !value)
+        return false;
+    char **end = copy;
+    for (char *const *variable = *environment; *variable; variable++)
+        if (!environment_get((char *[]){*variable, NULL}, name))
+            *end++ = *variable;
+    if (!(*end = arena_printf(arena, "%s=%s", name, value)))
+        return false;
+    *environment = copy;
+    return true;
+}
+
 static bool is_letter(char byte)
 {
     return isalpha((unsigned char)byte);

@@ -39,6 +39,7 @@ struct policy {
      * them. Resolving follows their symlinks, and adds the protected and hidden paths. */
     VECTOR(struct rule) entries;
     unsigned glob_depth; /* how far below its literal folder a pattern reaches; 0 for no limit */
+    const char *cache_project; /* whose layer takes writes to the tool caches; NULL for none */
     struct places places;
     char *const *environment; /* the command's, complete */
     long long timeout_ms;     /* 0 for none */

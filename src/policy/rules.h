@@ -30,7 +30,8 @@ enum rule_flag {
     RULE_IMPLIED = 1 << 0,
     /* A temporary folder: it has no protected names, and lifts no limit. */
     RULE_TEMPORARY = 1 << 1,
-    /* Skipped if the path is missing, where that would be an error. */
+    /* Skipped if the path is missing, where that would be an error; a RULE_HIDE, where the level
+     * can't enforce it. */
     RULE_OPTIONAL = 1 << 2,
     /* It is an error if the path is not a folder. */
     RULE_FOLDER = 1 << 3,

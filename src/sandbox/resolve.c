@@ -360,9 +360,9 @@ int resolve_policy(struct arena *arena, const struct policy *policy, struct reso
         arena, policy, resolved, error, {.arena = arena, .rules = &resolved->rules}};
     opening_list openings = {0};
     if (add_entries(&resolver, &openings) < 0 || protect_roots(&resolver, &openings) < 0 ||
-        hide_secrets(&resolver) < 0 || check_suspects(&resolver, &openings) < 0 ||
-        find_cwd(&resolver) < 0 || find_name_services(&resolver) < 0 ||
-        list_ledger_roots(&resolver, &openings) < 0)
+        hide_secrets(&resolver) < 0 || find_caches(&resolver) < 0 ||
+        check_suspects(&resolver, &openings) < 0 || find_cwd(&resolver) < 0 ||
+        find_name_services(&resolver) < 0 || list_ledger_roots(&resolver, &openings) < 0)
         return -1;
     order_nodes(resolved);
     return 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/policy.h"
+#include "sandbox/caches.h"
 
 #include <sys/types.h>
 
@@ -22,7 +23,8 @@ struct resolved {
     string_list missing_secrets;
     string_list spares;       /* empty folders that may be renamed into a grant */
     string_list ledger_roots; /* the roots that a run has to enter in the ledger */
-    const char *cwd;          /* canonical */
+    struct caches caches;
+    const char *cwd; /* canonical */
     bool network;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "sandbox/planted.h"
 
 #include <fcntl.h>
 
@@ -19,6 +20,12 @@ int resolver_follow(struct resolver *resolver, const char *folder, const char *n
 enum access resolver_access(const struct resolver *resolver, const char *path)
 {
     return rules_decide(&resolver->resolved->rules, path).access;
+}
+
+bool resolver_could_be_planted(const struct resolver *resolver, const char *link)
+{
+    return resolver_access(resolver, link) == ACCESS_WRITE ||
+           could_be_planted(resolver->policy->places.state, &(string_list){0}, link);
 }
 
 int resolver_add(struct resolver *resolver, const struct node *node, struct rule rule)

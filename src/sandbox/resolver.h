@@ -37,4 +37,9 @@ int resolver_protect(struct resolver *resolver, const char *folder, const char *
 /* Protects what decides which programs git runs, for the repositories at and above each root. */
 int protect_repositories(struct resolver *resolver, const string_list *roots);
 
+/* Whether a sandboxed command could have made this symlink. The roots must have their rules. */
+bool resolver_could_be_planted(const struct resolver *resolver, const char *link);
+
+int find_caches(struct resolver *resolver);
+
 int hide_secrets(struct resolver *resolver);

@@ -9,13 +9,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
-bool record_path(char record[PATH_MAX], const char *state, const char *kind, const char *subject)
+struct record_name record_name(const char *subject)
 {
+    struct record_name name;
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
     for (const char *byte = subject; *byte; byte++)
         hash = (hash ^ (unsigned char)*byte) * UINT64_C(0x100000001b3);
+    (void)snprintf(name.text, sizeof name.text, "%016" PRIx64, hash);
+    return name;
+}
+
+bool record_path(char record[PATH_MAX], const char *state, const char *kind, const char *subject)
+{
     errno = state ? ENAMETOOLONG : ENOENT;
-    return state && snprintf(record, PATH_MAX, "%s/%s/%016" PRIx64, state, kind, hash) < PATH_MAX;
+    return state && snprintf(record, PATH_MAX, "%s/%s/%s", state, kind, record_name(subject).text) <
+                        PATH_MAX;
 }
 
 /* A folder made by root in another user's home, as under `sudo -E`, would lock that user out. */
@@ -37,6 +45,15 @@ bool record_prepare(const char *record)
     char folder[PATH_MAX];
     return path_copy(folder, record) && path_to_parent(folder) && is_ours_to_make(folder) &&
            make_folders(AT_FDCWD, folder, 0700) == 0 && access(folder, W_OK) == 0;
+}
+
+bool record_could_prepare(const char *record)
+{
+    char nearest[PATH_MAX];
+    bool more = path_copy(nearest, record);
+    while (more && access(nearest, F_OK) < 0)
+        more = path_to_parent(nearest);
+    return more && is_ours_to_make(nearest) && faccessat(AT_FDCWD, nearest, W_OK | X_OK, 0) == 0;
 }
 
 long long record_time(struct timespec time)

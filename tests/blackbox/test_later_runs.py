@@ -73,4 +73,4 @@ def test_strict_umask_leaves_the_state_folder_usable(box):
     for _ in range(2):
         assert output(box.sh("echo ran", umask=0o177)) == "ran\n"
     assert (box.home / ".local").stat().st_mode & 0o700 == 0o700
-    assert len(list((box.state / "roots").iterdir())) == 1
+    assert len(list((box.state / "roots").iterdir())) == 2  # with the layer

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "sandbox/evict.h"
+#include "sandbox/layering.h"
 #include "sandbox/linux/adapt.h"
 #include "sandbox/linux/handover.h"
 #include "sandbox/linux/identity.h"
@@ -32,6 +33,7 @@ struct init {
     struct run run;
     placeholder_list placeholders;
     pid_t janitor;
+    struct layer_locks layer;
 };
 
 static void init_close(struct init *init)
@@ -100,6 +102,9 @@ static int hand_over_policy(const struct launch *launch, struct init *init,
         return poll(&(struct pollfd){init->run.channel, POLLIN, 0}, 1, 0) > 0
                    ? 0
                    : host_refused(error, "mapping user ids");
+    if (layering_begin(launch->arena, launch->policy, launch_has_walls(launch), resolved,
+                       &init->layer, error) < 0)
+        return -1;
     if (adapt_to_level(launch->arena, &launch->host, resolved, &init->placeholders, error) < 0)
         return -1;
     if (init->placeholders.count)
@@ -111,6 +116,8 @@ static int hand_over_policy(const struct launch *launch, struct init *init,
         spares_make(launch->arena, launch->policy->places.state, resolved);
     init->run.spares = resolved->spares;
     handover_send(take_fd(&init->handover), resolved);
+    if (init->layer.slot >= 0)
+        layer_sweep(&init->layer);
     return 0;
 }
 
@@ -148,6 +155,7 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
 {
     __attribute__((cleanup(init_close))) struct init init = {
         .pidfd = -1,
+        .layer = LAYER_UNLOCKED,
         .handover = -1,
         .run = {launch, launch->policy, -1, {-1, -1}, .placeholders = &init.placeholders}};
     struct message last = {.kind = MESSAGE_FAILED};
@@ -170,5 +178,7 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
         waitpid(init.pid, NULL, 0);
     }
     clear_away(launch, &init, outcome);
+    if (resolved)
+        layering_end(launch->arena, &resolved->caches, &init.layer, &outcome->notices);
     return result < 0 ? -1 : read_outcome(&last, outcome, error);
 }

@@ -91,11 +91,26 @@ static int blank_folder(const struct plan *plan, const struct cover *cover, int 
     return mount_copy(folder, "", MOUNT_SEALED);
 }
 
+/* Whether a cache's layer has something of another kind there, or on the way. Taking that away
+ * would not bring the real one back. */
+static bool is_shadowed(const struct plan *plan, const struct node *node, int target)
+{
+    const struct cache *cache = caches_around(&plan->resolved->caches, node->path);
+    struct stat status;
+    if (!cache || !cache->overlaid)
+        return false;
+    return target < 0
+               ? errno == ELOOP || errno == ENOTDIR
+               : fstat(target, &status) == 0 && S_ISDIR(status.st_mode) != S_ISDIR(node->type);
+}
+
 static int install(const struct plan *plan, const struct cover *cover, int stage, int source)
 {
     if (cover->access >= ACCESS_READ && source < 0)
         return 0;
     AUTO_CLOSE int target = open_exactly(AT_FDCWD, cover->node->path, O_NOFOLLOW);
+    if (cover->access < ACCESS_READ && is_shadowed(plan, cover->node, target))
+        return 0;
     if (target < 0)
         return errno == ENOENT && cover->access < ACCESS_READ ? 0 : -1;
     if (source < 0)

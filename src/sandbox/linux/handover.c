@@ -38,6 +38,32 @@ static bool get_strings(FILE *stream, struct arena *arena, size_t count, string_
     return true;
 }
 
+static void put_caches(FILE *stream, const struct caches *caches)
+{
+    const char *const paths[] = {caches->home, caches->layer, caches->direct};
+    ARRAY_EACH (path, paths)
+        if (*path)
+            put(stream, path, 0, *path);
+    VECTOR_EACH (cache, &caches->list)
+        put(stream, cache, sizeof *cache, cache->path);
+}
+
+static bool get_caches(FILE *stream, struct arena *arena, const struct caches *sent,
+                       struct caches *caches)
+{
+    *caches = *sent;
+    caches->list = (__typeof__(caches->list)){0};
+    const char **const paths[] = {&caches->home, &caches->layer, &caches->direct};
+    ARRAY_EACH (path, paths)
+        if (**path && !get(stream, arena, *path, 0, *path))
+            return false;
+    for (struct cache cache; caches->list.count < sent->list.count;)
+        if (!get(stream, arena, &cache, sizeof cache, &cache.path) ||
+            !VECTOR_PUSH(arena, &caches->list, cache))
+            return false;
+    return true;
+}
+
 void handover_send(int pipe, const struct resolved *resolved)
 {
     FILE *stream = fdopen(pipe, "w");
@@ -50,6 +76,7 @@ void handover_send(int pipe, const struct resolved *resolved)
         put(stream, rule, sizeof *rule, rule->path);
     VECTOR_EACH (node, &resolved->nodes)
         put(stream, node, sizeof *node, node->path);
+    put_caches(stream, &resolved->caches);
     put_strings(stream, &resolved->sockets);
     put_strings(stream, &resolved->spares);
     put_strings(stream, &resolved->missing_secrets);
@@ -69,6 +96,7 @@ static bool get_resolved(FILE *stream, struct arena *arena, struct resolved *res
     for (struct node node; whole && resolved->nodes.count < sent.nodes.count;)
         whole = get(stream, arena, &node, sizeof node, &node.path) &&
                 VECTOR_PUSH(arena, &resolved->nodes, node);
+    whole = whole && get_caches(stream, arena, &sent.caches, &resolved->caches);
     return whole && get_strings(stream, arena, sent.sockets.count, &resolved->sockets) &&
            get_strings(stream, arena, sent.spares.count, &resolved->spares) &&
            get_strings(stream, arena, sent.missing_secrets.count, &resolved->missing_secrets);

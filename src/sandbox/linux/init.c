@@ -8,6 +8,7 @@
 #include "sandbox/linux/keeper.h"
 #include "sandbox/linux/supervise.h"
 #include "sandbox/linux/walls.h"
+#include "sandbox/redirect.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -72,6 +73,10 @@ static int build_view(struct launch *launch, struct sandbox *sandbox, struct err
     /* The inherited working folder still lies on the host's own mount. */
     if (result < 0 || enter_folder(sandbox->resolved.cwd, error) < 0)
         return -1;
+    VECTOR_EACH (cache, &sandbox->resolved.caches.list)
+        if (cache->overlaid &&
+            plan_add_overlay(launch->arena, &sandbox->plan, cache->path, error) < 0)
+            return -1;
     return descriptors_replace(&launch->inherited, error);
 }
 
@@ -83,6 +88,8 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
     if (prepare(launch, handover, sandbox, &supervisor->command, error) < 0 ||
         (walled ? build_view(launch, sandbox, error) : enter_folder(sandbox->resolved.cwd, error)) <
             0)
+        return -1;
+    if (redirect_caches(launch->arena, &sandbox->resolved, &launch->environment, error) < 0)
         return -1;
     int stage = walled ? sandbox->walls.stage : -1;
     if (walled)

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/gain.h"
+#include "sandbox/layering.h"
 #include "sandbox/linux/adapt.h"
 #include "sandbox/linux/broker/loopback.h"
 #include "sandbox/linux/handover.h"
@@ -154,6 +155,7 @@ int run_widen(struct run *run, const struct policy *wider, struct error *error)
     if (resolve_policy(launch->arena, wider, resolved, error) < 0 ||
         gain_check(run->policy, &run_rules(run)->rules, wider, &resolved->rules, error) < 0 ||
         resolved_keep_limits(launch->arena, resolved, run_rules(run), error) < 0 ||
+        layering_carry_over(launch->arena, &run_rules(run)->caches, resolved, error) < 0 ||
         adapt_to_level(launch->arena, &launch->host, resolved, run->placeholders, error) < 0 ||
         widen_plan(launch->arena, &run->plan, resolved, &launch->host, &plan, error) < 0)
         return -1;

@@ -59,7 +59,8 @@ static bool plan_limit(struct planner *planner, const struct region *around, str
     /* In a writable tree the command's new files must be readable, so there the floor can't help.
      */
     bool loses_reading = around->access >= ACCESS_READ && cover.access < ACCESS_READ;
-    if (plan->level == LEVEL_GATE && loses_reading && around->within_writable && cover.node->type)
+    if (plan->level == LEVEL_GATE && loses_reading && around->within_writable && cover.node->type &&
+        !(rule && rule->kind == RULE_HIDE && (rule->flags & RULE_OPTIONAL)))
         planner->unenforceable = rule;
     /* With walls it is needed only for single files, whose covers can fall off. */
     bool by_floor = plan->level == LEVEL_GATE || (S_ISREG(cover.node->type) && !matched);
@@ -216,6 +217,18 @@ static void fit_floor(struct plan *plan, enum access base)
         floor->handled = 0;
     VECTOR_EACH (rule, &floor->rules)
         rule->rights &= floor->handled;
+}
+
+int plan_add_overlay(struct arena *arena, struct plan *plan, const char *path, struct error *error)
+{
+    struct floor *floor = &plan->floor;
+    size_t kept = 0;
+    VECTOR_EACH (file, &floor->unreadable)
+        if (!path_within(*file, path))
+            floor->unreadable.items[kept++] = *file;
+    floor->unreadable.count = kept;
+    struct floor_rule rule = {path, rights_in(plan, path) & floor->handled};
+    return VECTOR_PUSH(arena, &floor->rules, rule) ? 0 : error_no_memory(error);
 }
 
 static unsigned choose_traps(const struct plan *plan, bool watched)

@@ -60,3 +60,6 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
 
 /* Whether something unreadable lies at or below `path`. */
 bool floor_splits(const struct floor *floor, const char *path);
+
+/* Opens the floor for a cache that has got an overlay, whose own mask hides the secrets in it. */
+int plan_add_overlay(struct arena *arena, struct plan *plan, const char *path, struct error *error);

@@ -1,6 +1,7 @@
 #include "sandbox/linux/scratch.h"
 
 #include "base/file.h"
+#include "base/tree.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,10 +9,6 @@
 #include <unistd.h>
 
 #define VARIABLE "TMPDIR="
-
-enum {
-    DEPTH_LIMIT = 256
-};
 
 int scratch_make(struct launch *launch, struct error *error)
 {
@@ -33,24 +30,10 @@ int scratch_make(struct launch *launch, struct error *error)
     return 0;
 }
 
-/* By descriptor, since another run could swap a folder here for a symlink. */
-static void remove_tree(int folder, const char *name, unsigned depth)
-{
-    if (unlinkat(folder, name, 0) == 0 || depth > DEPTH_LIMIT)
-        return;
-    AUTO_CLOSE int inner = open_exactly(folder, name, O_DIRECTORY);
-    AUTO_LISTING struct listing listing;
-    (void)chmod(path_of_fd(inner).text, S_IRWXU);
-    listing_open(&listing, inner, ".");
-    for (const struct dirent64 *entry; (entry = listing_next(&listing));)
-        remove_tree(inner, entry->d_name, depth + 1);
-    (void)unlinkat(folder, name, AT_REMOVEDIR);
-}
-
 void scratch_remove(struct launch *launch)
 {
     AUTO_CLOSE int shared = launch->scratch ? open(POLICY_SCRATCH, O_PATH | O_CLOEXEC) : -1;
     if (shared >= 0)
-        remove_tree(shared, launch->scratch + strlen(POLICY_SCRATCH "/"), 0);
+        (void)tree_remove(shared, launch->scratch + strlen(POLICY_SCRATCH "/"));
     launch->scratch = NULL;
 }

@@ -4,6 +4,7 @@
 #include "sandbox/linux/covers.h"
 #include "sandbox/linux/devices.h"
 #include "sandbox/linux/mounts.h"
+#include "sandbox/linux/overlays.h"
 #include "sandbox/linux/proc.h"
 #include "sandbox/linux/ssh_config.h"
 
@@ -37,6 +38,7 @@ int walls_build(struct arena *arena, const struct plan *plan, const inherited_li
     if (covers_copy_sources(plan, sources, error) < 0 ||
         devices_copy(arena, inherited, &devices, error) < 0)
         return errno == ENOSYS || errno == EPERM ? host_refused(error, "copying a mount") : -1;
+    AUTO_CLOSE int layer = overlays_copy_layer(&plan->resolved->caches);
     AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
     /* Root also owns /proc/PID/net, which no seal can cover, and which may show the host's network.
      */
@@ -49,6 +51,7 @@ int walls_build(struct arena *arena, const struct plan *plan, const inherited_li
         return host_refused(error, "mounting a tmpfs");
     if (mknodat(walls->stage, STAGE_EMPTY_FILE, S_IFREG | S_IRUSR, 0) < 0)
         return error_errno(error, "can't make a file in a tmpfs");
+    overlays_install(plan->resolved, walls->stage, take_fd(&layer));
     if (devices_install(walls->stage, &devices, error) < 0 ||
         covers_install(plan, walls->stage, sources, error) < 0)
         return -1;

@@ -1,0 +1,236 @@
+/* Mounting an overlay is slow, so the caches in the home folder share one. It covers the whole home
+ * folder, out of the command's sight, and only the caches are bound into the view. Its layers are,
+ * from the top: the run's slot, the generations, the mask, and the real folder. */
+#include "sandbox/linux/overlays.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "sandbox/linux/mounts.h"
+#include "state/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct builder {
+    const struct resolved *resolved;
+    const struct caches *caches;
+    int stage, layer, mask;
+    unsigned names; /* how many folders of the stage have been named by number */
+};
+
+/* Folders go to the kernel by descriptor, as it limits the length of an option. */
+struct stack {
+    int fds[GENERATION_LIMIT + 2];
+    size_t count;
+    char text[256];
+};
+
+static void stack_close(struct stack *stack)
+{
+    while (stack->count)
+        close_fd(&stack->fds[--stack->count]);
+    stack->text[0] = '\0';
+}
+
+#define AUTO_STACK __attribute__((cleanup(stack_close)))
+
+static bool stack_push(struct stack *stack, int fd)
+{
+    size_t used = strlen(stack->text);
+    if (fd < 0)
+        return false;
+    stack->fds[stack->count++] = fd;
+    (void)snprintf(stack->text + used, sizeof stack->text - used, "%s%s", used ? ":" : "",
+                   path_of_fd(fd).text);
+    return true;
+}
+
+static int open_or_make(int folder, const char *path)
+{
+    int fd = open_exactly(folder, path, O_DIRECTORY);
+    if (fd >= 0 || errno != ENOENT || make_folders(folder, path, S_IRWXU) < 0)
+        return fd;
+    return open_exactly(folder, path, O_DIRECTORY);
+}
+
+static int make_in_stage(struct builder *builder)
+{
+    char name[32];
+    (void)snprintf(name, sizeof name, "overlay%u", builder->names++);
+    return mkdirat(builder->stage, name, S_IRWXU) < 0 ? -1 : open_exactly(builder->stage, name, 0);
+}
+
+/* Older kernels take only an attached mount as a layer, or as the source of a copy. */
+static int attach_in_stage(struct builder *builder, int mount)
+{
+    AUTO_CLOSE int owned = mount;
+    AUTO_CLOSE int place = owned < 0 ? -1 : make_in_stage(builder);
+    return place < 0 || mount_attach(dup(owned), place, "") < 0 ? -1 : take_fd(&owned);
+}
+
+/* No notice of a change to the real folder comes through an overlay, so the watch could not cover a
+ * secret that the host makes or replaces there. The mask does, for the whole run. */
+static int mask_path(const struct builder *builder, const char *path, mode_t type)
+{
+    char missing[PATH_MAX];
+    char parent[PATH_MAX];
+    if (!caches_around(builder->caches, path) || S_ISDIR(type))
+        return 0;
+    if (type)
+        return mount_point_make(builder->stage, builder->mask, path + 1, S_IFREG);
+    path_copy(parent, path);
+    do
+        path_copy(missing, parent);
+    while (path_to_parent(parent) && access(parent, F_OK) < 0);
+    AUTO_CLOSE int folder = open_or_make(builder->mask, parent + 1);
+    if (folder < 0)
+        return errno == ENOTDIR ? 0 : -1;
+    return mknodat(folder, path_name(missing), S_IFCHR, 0) < 0 && errno != EEXIST ? -1 : 0;
+}
+
+static int make_mask(struct builder *builder)
+{
+    const struct resolved *resolved = builder->resolved;
+    if ((builder->mask = make_in_stage(builder)) < 0)
+        return -1;
+    VECTOR_EACH (secret, &resolved->missing_secrets)
+        if (caches_around(builder->caches, *secret) &&
+            rules_would_hide(&resolved->rules, *secret) && mask_path(builder, *secret, 0) < 0)
+            return -1;
+    VECTOR_EACH (node, &resolved->nodes)
+        if (caches_around(builder->caches, node->path) &&
+            rules_decide(&resolved->rules, node->path).access < ACCESS_READ &&
+            mask_path(builder, node->path, node->type) < 0)
+            return -1;
+    return 0;
+}
+
+/* The real folder changes between runs, which the kernel allows only with these features off. */
+#define OPTIONS "source", "stile", "userxattr", NULL, "index", "off", "xino", "off"
+
+static bool stack_lower(struct builder *builder, const char *real, const char *kept,
+                        struct stack *lower)
+{
+    for (unsigned index = builder->caches->lease.generations; index > 0; index--) {
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%u/%s", index, kept) < PATH_MAX)
+            stack_push(lower, open_exactly(builder->layer, path, O_DIRECTORY));
+    }
+    /* One lower layer may not lie inside another, so then the real one gets an overlay first. */
+    AUTO_STACK struct stack inner = {0};
+    bool nested = lower->count && path_within(builder->caches->layer, real);
+    struct stack *bottom = nested ? &inner : lower;
+    if (!stack_push(bottom, open_or_make(builder->mask, real + 1)) ||
+        !stack_push(bottom, open_exactly(AT_FDCWD, real, O_DIRECTORY)))
+        return false;
+    const char *const options[] = {OPTIONS, "lowerdir", inner.text, NULL};
+    return !nested ||
+           stack_push(lower, attach_in_stage(builder, mount_new("overlay", options, MOUNT_SEALED)));
+}
+
+/* Unless it is volatile, unmounting it would flush the whole disk. */
+static int mount_overlay(const struct stack *lower, int upper, int work)
+{
+    struct fd_path upper_path = path_of_fd(upper);
+    struct fd_path work_path = path_of_fd(work);
+    const char *const options[] = {
+        OPTIONS,    "volatile",      NULL,      "lowerdir",     lower->text,
+        "upperdir", upper_path.text, "workdir", work_path.text, NULL};
+    AUTO_CLOSE int overlay =
+        upper < 0 || work < 0 ? -1 : mount_new("overlay", options, MOUNT_INERT);
+    /* If it can't use the work folder, the kernel makes it read-only. */
+    return overlay < 0 || faccessat(overlay, ".", W_OK, AT_EACCESS) < 0 ? -1 : take_fd(&overlay);
+}
+
+static int open_in_slot(const struct builder *builder, const char *part, const char *name)
+{
+    char path[PATH_MAX];
+    const char *slot = builder->caches->lease.slot;
+    return slot[0] && snprintf(path, sizeof path, "%s/%s/%s", slot, part, name) < PATH_MAX
+               ? open_or_make(builder->layer, path)
+               : -1;
+}
+
+/* Where the state folder can't hold an upper layer, the writes stay in memory. */
+static int make_overlay(struct builder *builder, const char *real)
+{
+    char kept[PATH_MAX];
+    AUTO_STACK struct stack lower = {0};
+    if (!caches_place_in_layer(builder->caches, real, kept) ||
+        !stack_lower(builder, real, kept, &lower))
+        return -1;
+    AUTO_CLOSE int upper = open_in_slot(builder, "upper", kept);
+    AUTO_CLOSE int work = open_in_slot(builder, "work", record_name(real).text);
+    int overlay = mount_overlay(&lower, upper, work);
+    if (overlay < 0 && replace_fd(&upper, make_in_stage(builder)) &&
+        replace_fd(&work, make_in_stage(builder)))
+        overlay = mount_overlay(&lower, upper, work);
+    return attach_in_stage(builder, overlay);
+}
+
+static bool bind_cache(const struct builder *builder, const char *path, int overlay,
+                       const char *below)
+{
+    AUTO_CLOSE int source = open_exactly(overlay, below[0] ? below : ".", O_DIRECTORY);
+    AUTO_CLOSE int real = open_exactly(AT_FDCWD, path, O_DIRECTORY);
+    if (mount_attach(mount_copy(source, "", 0), real, "") < 0)
+        return false;
+    /* Nobody listens on an overlay's likeness of a socket. */
+    VECTOR_EACH (socket, &builder->resolved->sockets) {
+        AUTO_CLOSE int likeness =
+            path_within(*socket, path) ? open_exactly(AT_FDCWD, *socket, 0) : -1;
+        if (likeness >= 0)
+            (void)mount_attach(mount_copy(real, path_below(*socket, path), 0), likeness, "");
+    }
+    return true;
+}
+
+static bool gets_overlay(const struct caches *caches, const struct cache *cache)
+{
+    return caches_around(caches, cache->path) == cache;
+}
+
+/* The kernel refuses an overlay on a folder with a mount anywhere inside it. */
+static int make_shared_overlay(struct builder *builder)
+{
+    VECTOR_EACH (cache, &builder->caches->list)
+        if (gets_overlay(builder->caches, cache) && caches_in_home(builder->caches, cache->path))
+            return make_overlay(builder, builder->caches->home);
+    return -1;
+}
+
+static void install_each(struct builder *builder)
+{
+    const struct caches *caches = builder->caches;
+    AUTO_CLOSE int shared = make_shared_overlay(builder);
+    VECTOR_EACH (cache, &caches->list) {
+        if (!gets_overlay(caches, cache))
+            continue;
+        bool shares = shared >= 0 && caches_in_home(caches, cache->path);
+        AUTO_CLOSE int own = shares ? -1 : make_overlay(builder, cache->path);
+        cache->overlaid =
+            shares ? bind_cache(builder, cache->path, shared, path_below(cache->path, caches->home))
+                   : own >= 0 && bind_cache(builder, cache->path, own, "");
+    }
+}
+
+int overlays_copy_layer(const struct caches *caches)
+{
+    AUTO_CLOSE int layer = caches->layer && caches_any_coverable(caches)
+                               ? open_exactly(AT_FDCWD, caches->layer, O_DIRECTORY)
+                               : -1;
+    return mount_copy(layer, "", 0);
+}
+
+void overlays_install(const struct resolved *resolved, int stage, int layer)
+{
+    struct builder builder = {resolved, &resolved->caches, stage, .mask = -1};
+    builder.layer = attach_in_stage(&builder, layer);
+    if (caches_any_coverable(builder.caches) && make_mask(&builder) == 0)
+        install_each(&builder);
+    close_fd(&builder.layer);
+    close_fd(&builder.mask);
+}

@@ -1,0 +1,62 @@
+/* A project's layer: what its commands have written to the tool caches.
+ *
+ *     STATE/caches/v1/HASH/
+ *         project         the project's path, and a newline
+ *         direct/NAME/    a cache that a variable points at, shared by the runs
+ *         1/ 2/ ...       generations: what earlier runs wrote, the newest last
+ *         used-X/ idle-X/ the `upper` and `work` folders of one run, or ready for one
+ *
+ * Each of the last two kinds has a folder for every overlay, named by the hash of what that covers.
+ *
+ * Two overlays must not share an upper folder, nor may a lower one change. So a run writes to a
+ * folder of its own, which then becomes a generation, and only generations that no run has mounted
+ * are merged. What a killed run wrote may be incomplete, and is thrown away. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <limits.h>
+
+#define LAYERS_FOLDER "caches"
+#define LAYERS_VERSION "v1"
+#define LAYER_DIRECT "direct"
+
+enum {
+    GENERATION_LIMIT = 10 /* the kernel takes 256 bytes of their names */
+};
+
+/* One run's part of a layer. */
+struct lease {
+    char slot[sizeof "used-0123456789abcdef"]; /* empty if it has none */
+    unsigned generations;
+};
+
+/* The locks that keep a layer, and a run's part of it, from being changed or cleared. */
+struct layer_locks {
+    int project, slot, generation;
+};
+
+#define LAYER_UNLOCKED ((struct layer_locks){-1, -1, -1})
+
+/* Makes the layer at `path` if need be. Failure is -1 with errno set. */
+int layer_open(const char *path, const char *project, struct layer_locks *locks);
+
+/* For overlays. Without a slot, they can still show the generations. */
+void layer_lease(struct layer_locks *locks, struct lease *lease);
+
+/* Makes the slots of runs that have ended ready for use. */
+void layer_sweep(const struct layer_locks *locks);
+
+/* Whether the run has written anything to its slot. */
+bool layer_is_written(const struct layer_locks *locks);
+
+/* Keeps what the run has written. Its command must have ended. */
+int layer_commit(struct layer_locks *locks);
+
+void layer_close(struct layer_locks *locks);
+
+/* The project that a layer belongs to; false if it has no record of that. */
+bool layer_project(int folder, const char *path, char project[PATH_MAX]);
+
+/* Fails with EWOULDBLOCK while a run uses it. */
+int layer_clear(const char *path);
