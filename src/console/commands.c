@@ -1,5 +1,7 @@
 #include "console/commands.h"
 
+#include "console/referee.h"
+
 #include <string.h>
 
 /* Each has a row in cli/commands.c too, whose function is run_in_second. */
@@ -7,6 +9,7 @@ static const struct {
     const char *name;
     command_runner *run;
 } second_commands[] = {
+    {"sandbox", run_referee},
     {NULL, NULL},
 };
 

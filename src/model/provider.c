@@ -89,7 +89,7 @@ static int find_openai_key(const struct settings *settings, const char **key, st
     return error_set(error,
                      "the agent needs a model: set OPENAI_API_KEY, pass --oss for a server on "
                      "this machine, or add [model_providers.NAME] and model_provider = \"NAME\" to "
-                     "%s/config.toml. stile sandbox needs none",
+                     "%s/config.toml. Plain stile sandbox needs none",
                      settings->places.stile_home ? settings->places.stile_home : "~/.codex");
 }
 

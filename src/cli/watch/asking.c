@@ -101,10 +101,14 @@ static void ask_peer(struct watcher *watcher, struct run *run, struct arena *scr
     AUTO_JSON json_t *event = event_about_block(scratch, "question", step->first, &step->remedy);
     event = event_set(event, "question", json_integer(number));
     /* The peer can't agree to flags that it is not shown. */
-    if (!json_array_size(json_object_get(event, "remedy"))) {
+    if (!json_array_size(json_object_get(event, "remedy")) ||
+        (watcher->is_reviewed &&
+         !referee_ask(&watcher->referee, watcher->options, watcher->settings, event))) {
         conclude(watcher, run, step, ANSWER_NO);
         return;
     }
+    if (watcher->is_reviewed)
+        watcher->observer.fd = watcher->referee.socket;
     step->state = STEP_ASKED;
     watcher_emit(watcher, json_incref(event));
 }
@@ -112,7 +116,7 @@ static void ask_peer(struct watcher *watcher, struct run *run, struct arena *scr
 void asking_begin(struct watcher *watcher, struct run *run, struct arena *scratch,
                   struct step *step)
 {
-    if (watcher->control)
+    if (watcher->control || watcher->is_reviewed)
         ask_peer(watcher, run, scratch, step);
     else
         ask_on_terminal(watcher, run, scratch, step);

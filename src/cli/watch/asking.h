@@ -1,4 +1,5 @@
-/* Asks for a step, on the terminal or over the control socket, and gives it to the command. */
+/* Asks for a step, on the terminal, of the referee or over the control socket, and gives it to the
+ * command. */
 #pragma once
 
 #include "cli/watch/watcher.h"
@@ -7,6 +8,6 @@
 void asking_begin(struct watcher *watcher, struct run *run, struct arena *scratch,
                   struct step *step);
 
-/* For an answer over the control socket. False if no such question is open. */
+/* For an answer that comes later. False if no such question is open. */
 bool asking_take_answer(struct watcher *watcher, struct run *run, unsigned question,
                         enum answer answer);

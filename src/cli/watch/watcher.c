@@ -89,6 +89,17 @@ static void on_block(struct observer *observer, struct run *run, const struct bl
     arena_free(&scratch);
 }
 
+/* Those that must go on waiting are put back, at or before their old places. */
+static void settle_waiting(struct watcher *watcher, struct run *run)
+{
+    size_t count = watcher->waiting.count;
+    watcher->waiting.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct block block = watcher->waiting.items[i];
+        on_block(&watcher->observer, run, &block);
+    }
+}
+
 static void on_control(struct observer *observer, struct run *run)
 {
     struct watcher *watcher = (struct watcher *)observer;
@@ -99,14 +110,21 @@ static void on_control(struct observer *observer, struct run *run)
         observer->fd = -1;
         run_end(run);
     } else if (answered && asking_take_answer(watcher, run, question, answer)) {
-        /* Those that must go on waiting are put back, at or before their old places. */
-        size_t count = watcher->waiting.count;
-        watcher->waiting.count = 0;
-        for (size_t i = 0; i < count; i++) {
-            struct block block = watcher->waiting.items[i];
-            on_block(observer, run, &block);
-        }
+        settle_waiting(watcher, run);
     }
+}
+
+static void on_referee(struct observer *observer, struct run *run)
+{
+    struct watcher *watcher = (struct watcher *)observer;
+    unsigned question = 0;
+    enum answer answer = ANSWER_NO;
+    if (referee_receive(&watcher->referee, &question, &answer))
+        asking_take_answer(watcher, run, question, answer);
+    observer->fd = watcher->referee.socket;
+    for (question = 1; observer->fd < 0 && question <= watcher->steps.all.count; question++)
+        asking_take_answer(watcher, run, question, ANSWER_NO);
+    settle_waiting(watcher, run);
 }
 
 static bool explains(const struct options *options, const char *when)
@@ -137,21 +155,24 @@ int watcher_start(struct watcher *watcher, const struct options *options, struct
                   struct error *error)
 {
     *watcher = (struct watcher){
-        .observer = {.fd = control ? control->poller : -1, .readable = on_control},
+        .observer = {.fd = control ? control->poller : -1,
+                     .readable = control ? on_control : on_referee},
         .options = options,
         .settings = settings,
         .boundary = boundary,
         .control = control,
         .report = -1,
         .steps.arena = settings->arena,
+        .is_reviewed = referee_is_wanted(options, settings),
     };
-    bool watched = options->ask || options->report || explains(options, "always") ||
+    bool asks = options->ask || watcher->is_reviewed;
+    bool watched = asks || options->report || explains(options, "always") ||
                    (explains(options, "auto") && !control && isatty(STDERR_FILENO));
     if (watched && !boundary->policy.unconfined) {
         char real[PATH_MAX];
         const char *home = settings->places.home;
         watcher->observer.blocked = on_block;
-        watcher->observer.asks = options->ask;
+        watcher->observer.asks = asks;
         watcher->home = home && realpath(home, real) ? arena_strdup(settings->arena, real) : NULL;
         watcher->deadline_ms = options->timeout_ms ? clock_ms() + options->timeout_ms : 0;
     }
@@ -171,6 +192,7 @@ static void report_omitted(struct watcher *watcher, const struct step *step)
 
 void watcher_finish(struct watcher *watcher, const struct outcome *outcome, int status)
 {
+    referee_stop(&watcher->referee);
     if (!watcher->observer.blocked && !watcher->options->report)
         return;
     VECTOR_EACH (step, &watcher->steps.all)

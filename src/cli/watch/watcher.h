@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/watch/control.h"
+#include "cli/watch/referee.h"
 #include "cli/watch/steps.h"
 #include "sandbox/sandbox.h"
 
@@ -23,9 +24,11 @@ struct watcher {
     const char *report_path; /* that the command may not write, or NULL */
     int report_errno;
     struct steps steps;
-    VECTOR(struct block) waiting; /* for answers over the control socket */
+    VECTOR(struct block) waiting; /* for answers from a peer */
     long long deadline_ms;        /* of --timeout, or 0 */
     bool asks_no_more;
+    bool is_reviewed; /* then the referee answers */
+    struct referee referee;
 };
 
 /* Sets `*observer` to what sandbox_run takes: NULL if the options ask for nothing. */
