@@ -81,7 +81,9 @@ def _host(scratch: Path, sandboxes: dict[str, Sandbox]) -> str:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     file_system = subprocess.check_output(["df", "--output=fstype", scratch], text=True).split()[-1]
     versions = (
-        f"{name} {sandboxes[name].version}" for name in sandboxes if name not in (BARE, GATE, WATCHED)
+        f"{name} {sandboxes[name].version}"
+        for name in sandboxes
+        if name not in (BARE, GATE, WATCHED)
     )
     return (
         f"Linux {platform.release()}, {model[1] if model else platform.machine()}, "

@@ -379,8 +379,8 @@ static int add_allowed_writes(const struct builder *builder, const struct select
 {
     struct settings *settings = builder->settings;
     base_list paths = {0};
-    if (list_step(builder, "--allow-write", &settings->request->allow_write, "allow_write", 0,
-                  &paths) < 0)
+    if (list_step(builder, "--allow-write", &settings->request->allow_write, "allow_write",
+                  RULE_BY_NAME, &paths) < 0)
         return -1;
     const struct value *bar = paths.count ? bar_to_writing(settings, selection) : NULL;
     if (bar)

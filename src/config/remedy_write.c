@@ -238,6 +238,6 @@ bool remedy_for_writing(const struct advisor *advisor, const struct block *block
         return false;
     remedy->path = remedy->flags.items[1];
     remedy->warning = warn_of(&survey, step);
-    remedy->live = true;
+    remedy->live = rules_decide(advisor->rules, step).access >= ACCESS_READ;
     return true;
 }

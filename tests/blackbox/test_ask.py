@@ -33,7 +33,7 @@ def ask(box, terminal, script, *flags):
     terminal.expect(QUESTION)
 
 
-@pytest.mark.parametrize("prefix", ["$SIBLING"])
+@pytest.mark.parametrize("prefix", ["$SIBLING", "$HOME/.newtool"])
 def test_an_install_finishes_after_one_answer_and_runs_once(box, terminal, prefix):
     put(box.work / "Makefile", INSTALL)
     ask(box, terminal, f"make install PREFIX={prefix} && {prefix}/bin/tool 2>&-; echo end")
@@ -41,6 +41,25 @@ def test_an_install_finishes_after_one_answer_and_runs_once(box, terminal, prefi
     assert terminal.status() == 0 and terminal.transcript.count(QUESTION) == 1
     box.host(f"cmp file {prefix}/bin/tool; cmp src/code {prefix}/share/doc/src/code")
     assert (box.work / "runs").read_text() == "ran\n"
+
+
+def test_a_yes_gives_one_step_for_one_run_and_a_no_is_remembered(box, terminal):
+    ask(box, terminal, "echo >~/.a; echo >~/.b; echo >~/.b; echo >~/.a")
+    terminal.type("y")
+    terminal.expect(r"--allow-write ~/\.b\n.*" + QUESTION)
+    terminal.type("n")
+    assert terminal.status() == 0 and terminal.transcript.count(QUESTION) == 2
+    assert (box.home / ".a").exists() and not (box.home / ".b").exists()
+    assert not box.can_write(box.home / ".a")
+
+
+@pytest.mark.parametrize("target", ["$SIBLING/new", "~/.newrc"])
+def test_always_holds_for_later_runs(box, terminal, target):
+    ask(box, terminal, f"echo >{target}")
+    terminal.type("a")
+    assert terminal.status() == 0
+    assert box.sh(f"rm {target}; echo >{target}").returncode == 0
+    assert box.sh("echo >~/.other").returncode == 1
 
 
 @pytest.mark.parametrize("keys", ["n\n", CTRL_C, CTRL_D, "y" + CTRL_C, "y" + CTRL_D, "yy\n\n?\n"])

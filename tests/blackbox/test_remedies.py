@@ -22,8 +22,14 @@ WRITES = {
     "rename": (WRITE, "mv $SIBLING/file{,2}", "--add-dir $SIBLING", "mv ~/.oldrc{,2}"),
     "link": (WRITE, "ln -s file $SIBLING/link", "--add-dir $SIBLING", "ln -s file ~/link"),
     "cache": (READ_ONLY, "echo >~/.npm/_cacache/tmp/x", "--allow-write ~/.npm", "echo >~/x"),
+    "new tool": (WRITE, "mkdir ~/.new; echo >~/.new/x", "--allow-write ~/.new", "mkdir ~/.newer"),
+    "new dotfile": (WRITE, "echo >~/.newrc", "--allow-write ~/.newrc", "echo >~/.other"),
     "old dotfile": (WRITE, "echo >>~/.oldrc", "--allow-write ~/.oldrc", "echo >~/.other"),
+    "dotfile removed": (WRITE, "rm ~/.oldrc", "--allow-write ~/.oldrc", "rm ~/.gitconfig"),
+    "shared": (WRITE, "mkdir ~/.config/a", "--allow-write ~/.config/a", "mkdir ~/.config/b"),
+    "beside": (WRITE, "echo >../out", "--allow-write $ROOT/out", "echo >../other"),
     "hook": (WRITE, "echo >.git/hooks/x", "--add-dir $WORK/.git/hooks", "echo >>.git/config"),
+    "protected": (WRITE, "mkdir .agents", "--allow-write $WORK/.agents", "mkdir .codex"),
     "read-only": (READ_ONLY, "echo >src/new", "--allow-write $WORK/src", "echo >new"),
     "workspace": (READ_ONLY, "echo >new", "--allow-write $WORK", "echo >.git/hooks/x"),
     "outside": (READ_ONLY, "echo >$SIBLING/new", "--allow-write $SIBLING", "echo >new"),
@@ -155,6 +161,15 @@ def test_a_profile_gets_a_flag_but_its_deny_entry_does_not(box):
     flags = denials(reported(box, "echo >src/new")[1])[0]["remedy"]
     assert box.can_write(box.work / "src/new", *flags) and not box.can_write(box.work / "x", *flags)
     assert "deny entry" in box.cli("check", "write", box.sibling / "new").stdout
+
+
+@sees_blocks
+@pytest.mark.parametrize("act", ["ln -s $SIBLING", "mv link", "ln -P link", "mv folder"])
+def test_an_allowed_name_can_not_be_left_to_widen_a_later_run(box, act):
+    box.host("ln -s $SIBLING link; mkdir -p folder/.codex")
+    box.sh(f"{act} ~/.new", "--allow-write", box.home / ".new")
+    assert not (box.home / ".new").is_symlink() and not (box.home / ".new/.codex").exists()
+    box.host(f"{act} ~/.other")
 
 
 @only_at("walls")

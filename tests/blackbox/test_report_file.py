@@ -50,6 +50,13 @@ def test_the_command_can_not_change_the_report(box, folder):
     assert read_report(report)[-1]["event"] == "ended" and os.path.exists(f"{report}.other")
 
 
+def test_a_hard_link_from_an_earlier_run_does_not_reach_the_report(box):
+    output(box.sh("ln file report"))
+    output(box.sh("echo forged >>file", "--report", "report"))
+    assert read_report(box.work / "report")[-1]["event"] == "ended"
+    assert (box.work / "file").read_text() == "original\nforged\n"
+
+
 def test_a_descriptor_for_the_report_is_not_passed_on(box):
     reader, writer = os.pipe()
     with open(reader) as lines:

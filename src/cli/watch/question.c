@@ -22,15 +22,16 @@ enum {
 };
 
 /* Undoes what could swallow, hide, move or disguise the question, or type into the answer. */
-static const char reset[] = "\030\033\\"  /* an unfinished sequence or string */
-                            "\033[?2026l" /* output held back */
-                            "\0337\033[?6l\033[?69l\033[r\0338"   /* margins */
-                            "\033[0m\033]110\033\\\033]111\033\\" /* attributes, colours */
-                            "\033(B\017\033]8;;\033\\"            /* character set, hyperlink */
-                            "\033[4l\033[?7h\033[?25h" /* inserting, wrapping, the cursor */
-                            "\033[?1000l\033[?1002l\033[?1003l\033[?1004l" /* mouse, focus */
-                            "\033[=0u\033[>4;0m"                           /* encodings of keys */
-                            "\r\n\033[J";
+static const char reset[] =
+    "\030\033\\"                                   /* an unfinished sequence or string */
+    "\033<\033[4i\033[?2026l"                      /* VT52 mode, and output diverted or held back */
+    "\0337\033[=0u\033[>4;0m"                      /* encodings of keys */
+    "\033[?6l\033[?69l\033[r\0338"                 /* margins, which move the cursor */
+    "\033[0m\033]110\033\\\033]111\033\\"          /* attributes, colours */
+    "\033(B\017\033]8;;\033\\"                     /* character set, hyperlink */
+    "\033[4l\033[?7h\033[?25h"                     /* inserting, wrapping, the cursor */
+    "\033[?1000l\033[?1002l\033[?1003l\033[?1004l" /* mouse, focus */
+    "\r\n\033[J";
 
 static bool show(int terminal, const char *text)
 {

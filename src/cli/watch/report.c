@@ -67,8 +67,15 @@ static int open_file(const char *path, struct stat *status)
     path_copy(parent, path);
     path_to_parent(parent);
     AUTO_CLOSE int folder = open_exactly(AT_FDCWD, parent, O_DIRECTORY);
+    if (folder < 0)
+        return -1;
+    /* Under another name, the command could still write it. */
+    if (fstatat(folder, path_name(path), status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        S_ISREG(status->st_mode) && status->st_nlink > 1 &&
+        unlinkat(folder, path_name(path), 0) < 0)
+        return -1;
     int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    AUTO_CLOSE int fd = folder < 0 ? -1 : openat(folder, path_name(path), flags, 0600);
+    AUTO_CLOSE int fd = openat(folder, path_name(path), flags, 0600);
     /* If a standard stream is closed, its number must not become the report's. */
     return fd < 0 || fstat(fd, status) < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }

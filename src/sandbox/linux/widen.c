@@ -62,14 +62,19 @@ static int set_apart(const struct node *node)
     return mount_attach(mount_copy_as(file, false), file, "");
 }
 
+static bool is_mounted_writable(const struct plan *plan, const struct node *node)
+{
+    struct decision decision = rules_decide(&plan->resolved->rules, node->path);
+    return decision.access == ACCESS_WRITE && !(decision.rule->flags & RULE_BY_NAME);
+}
+
 /* Each copy takes along the covers that lie below it. */
 static int copy_gains(const struct plan *before, const struct plan *after, int *copies,
                       struct error *error)
 {
     for (size_t i = 0; i < after->resolved->nodes.count; i++) {
         const struct node *node = &after->resolved->nodes.items[i];
-        if (!node->type || !becomes_writable(before, after, node) ||
-            (rules_decide(&after->resolved->rules, node->path).rule->flags & RULE_BY_NAME))
+        if (!node->type || !is_mounted_writable(after, node) || is_mounted_writable(before, node))
             continue;
         AUTO_CLOSE int file = open_node(node);
         if ((copies[i] = mount_copy_as(file, true)) < 0)
