@@ -32,10 +32,11 @@ struct survey {
     char home[PATH_MAX]; /* canonical; empty if there is none */
 };
 
-static bool is_folder(const char *path)
+/* The S_IFMT bits, 0 if nothing is there. */
+static mode_t type_of(const char *path)
 {
     struct stat status;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return lstat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
 static bool overlap(const char *left, const char *right)
@@ -51,8 +52,11 @@ static bool lies_above(const char *folder, const char *path)
 static bool overlaps_any(const char *path, const char *folder, const char *names)
 {
     char listed[PATH_MAX];
+    char real[PATH_MAX];
     for (char name[WORD_SIZE]; folder[0] && words_next(&names, name);)
-        if (path_join(listed, folder, name) && overlap(path, listed))
+        if (path_join(listed, folder, name) &&
+            (overlap(path, listed) ||
+             (S_ISLNK(type_of(listed)) && realpath(listed, real) && overlap(path, real))))
             return true;
     return false;
 }
@@ -179,7 +183,7 @@ static void choose_step(const struct survey *survey, const struct block *block, 
     path_copy(folder, target);
     if (block->changes_name)
         path_to_parent(folder);
-    while (!is_folder(folder) && path_copy(step, folder) && path_to_parent(folder))
+    while (!S_ISDIR(type_of(folder)) && path_copy(step, folder) && path_to_parent(folder))
         continue;
     if (!suits(survey, folder, target))
         return;
@@ -187,6 +191,34 @@ static void choose_step(const struct survey *survey, const struct block *block, 
         path_copy(step, folder);
     while (path_to_parent(folder) && is_cache(survey, folder) && suits(survey, folder, target) &&
            !warn_of(survey, folder) && !path_within(step, survey->advisor->settings->cwd.real));
+}
+
+#define OUTSIDE "a run outside the sandbox, as "
+
+/* The remedy in words, if no flag on `step`, which has that type, would do. */
+static const char *find_obstacle(const struct survey *survey, const struct block *block,
+                                 const char *step, mode_t type)
+{
+    bool is_target = strcmp(step, block->target) == 0;
+    if (S_ISDIR(type) && is_wide(survey, step))
+        return OUTSIDE "a flag would open all below it";
+    if (S_ISLNK(type) ||
+        (is_target && (block->makes_special || (S_ISDIR(type) && block->changes_name))))
+        return OUTSIDE "that takes all of the folder above it";
+    if (rules_decide(survey->advisor->rules, step).access == ACCESS_WRITE)
+        return OUTSIDE "what holds a protected path must stay in place";
+    return NULL;
+}
+
+/* Whether --add-dir would lift `rule`. */
+static bool takes_roots(const struct advisor *advisor, const struct rule *rule)
+{
+    const struct selection *selection = &advisor->boundary->selection;
+    if (selection->base != MODE_WORKSPACE_WRITE || selection->demoted_by)
+        return false;
+    return !selection->profile ||
+           (rule && ((rule->flags & RULE_IMPLIED) || rule->kind == RULE_PROTECT) &&
+            rules_decide(advisor->rules, advisor->settings->cwd.real).access == ACCESS_WRITE);
 }
 
 static bool no_flag_helps(struct remedy *remedy, const char *words)
@@ -207,30 +239,23 @@ bool remedy_for_writing(const struct advisor *advisor, const struct block *block
         return remedy_for_denial(advisor, rule, remedy);
     if (rule && rule->kind == RULE_PROTECT && strcmp(rule->origin, REPORT_ORIGIN) == 0)
         return no_flag_helps(remedy, "another file for --report");
+    if (path_is_kernel_interface(block->target))
+        return no_flag_helps(remedy, OUTSIDE "this belongs to the kernel");
     if (block->is_futile)
         return no_flag_helps(
             remedy,
             "other permissions on the file or its folder, which refuse it outside the sandbox too");
-    if (path_is_kernel_interface(block->target))
-        return no_flag_helps(remedy, "a run outside the sandbox, as this belongs to the kernel");
 
     struct survey survey = {.advisor = advisor};
     if (!settings->places.home || !realpath(settings->places.home, survey.home))
         survey.home[0] = '\0';
     char step[PATH_MAX];
     choose_step(&survey, block, step);
-    bool exists = is_folder(step);
-    if (exists && is_wide(&survey, step))
-        return no_flag_helps(remedy,
-                             "a run outside the sandbox, as a flag would open all below it");
-    if (rules_decide(advisor->rules, step).access == ACCESS_WRITE ||
-        (exists && block->changes_name && strcmp(step, block->target) == 0))
-        return no_flag_helps(remedy, "a run outside the sandbox, as a root, and what holds a "
-                                     "protected path, must stay in place");
-
-    bool as_root = exists && selection->base == MODE_WORKSPACE_WRITE && !selection->demoted_by &&
-                   (!selection->profile || (rule && (rule->flags & RULE_IMPLIED)) ||
-                    (rule && rule->kind == RULE_PROTECT));
+    mode_t type = type_of(step);
+    remedy->words = find_obstacle(&survey, block, step, type);
+    if (remedy->words)
+        return true;
+    bool as_root = S_ISDIR(type) && takes_roots(advisor, rule);
     const struct value *bar = as_root ? NULL : bar_to_writing(settings, selection);
     if (bar)
         return remedy_needs_administrator(advisor, remedy, value_origin(advisor->arena, bar));

@@ -27,9 +27,9 @@ struct block {
     uint16_t local_port; /* if the target is a service on the host's loopback */
     bool
         changes_name; /* the call makes, removes or renames the target, and does not just edit it */
-    bool makes_folder;
-    bool is_request; /* the broker's, for stile to make a granted folder; no observer sees one */
-    bool is_futile;  /* the file's own permissions refuse it too, so no step would help */
+    bool makes_special; /* a symlink, a FIFO or a socket */
+    bool is_request;    /* the broker's, for stile to make a granted folder; no observer sees one */
+    bool is_futile;     /* the file's own permissions refuse it too, so no step would help */
     char program[PROGRAM_NAME_SIZE]; /* empty if it is not known */
     char target[PATH_MAX];
 };

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from configuration import profile, system_file, user_file
-from harness import NETWORK, READ_ONLY, WRITE, output, put
+from harness import NETWORK, READ_ONLY, WRITE, assert_refused, output, put
 from levels import only_at, sees_blocks
 from reports import denials, reported
 
@@ -120,12 +120,14 @@ def test_noise_is_only_in_the_report(box):
         ("~/.ssh/authorized_keys", "keys or credentials"),
         ("~/.netrc", "keys or credentials"),
         ("~/.bashrc", "run outside the sandbox"),
+        ("~/.zshrc", "run outside the sandbox"),
         ("~/.codex/config.toml", "widen later runs"),
         (".git/hooks/pre-commit", "protected path"),
     ],
 )
 def test_a_step_that_opens_more_says_so(box, target, warning):
     put(box.home / ".ssh/id_test")
+    (box.home / ".zshrc").symlink_to(put(box.home / "dotfiles/zshrc"))
     put(box.home / ".codex/config.toml", "")
     result, events = reported(box, f"echo >>{target}")
     assert warning in denials(events)[0]["warning"] and warning in result.stderr
@@ -133,8 +135,10 @@ def test_a_step_that_opens_more_says_so(box, target, warning):
 
 @sees_blocks
 @pytest.mark.parametrize("mode", [WRITE, READ_ONLY])
-def test_the_home_folder_is_never_a_step(box, mode):
-    result, events = reported(box, "chmod 700 ~", mode)
+@pytest.mark.parametrize("act", ["chmod 700 ~", "rm ~/link", "ln -s x ~/new", "rmdir ~/data"])
+def test_no_flag_is_named_that_would_open_far_more_or_not_help(box, mode, act):
+    (box.home / "link").symlink_to(box.sibling)
+    result, events = reported(box, act, mode)
     assert denials(events)[0]["remedy"] == [] and "--add-dir" not in result.stderr
 
 
@@ -179,3 +183,4 @@ def test_level_walls_says_that_it_sees_no_blocks(box):
     assert box.sh("true", EXPLAIN).stderr == ""
     assert box.can_write(box.home / ".oldrc", "--allow-write", box.home / ".oldrc")
     assert not box.can_write(box.home / ".other", "--allow-write", box.home / ".oldrc")
+    assert_refused(box.sh("true", "--allow-write", box.home / ".new"), "create it first")

@@ -63,11 +63,27 @@ static int make_placeholders(struct arena *arena, const struct host *host,
     return 0;
 }
 
+/* Without a broker, only a mount can open a path. */
+static int refuse_missing_names(const struct resolved *resolved, struct error *error)
+{
+    char above[PATH_MAX];
+    VECTOR_EACH (rule, &resolved->rules)
+        if ((rule->flags & (RULE_BY_NAME | RULE_OPTIONAL)) == RULE_BY_NAME &&
+            access(rule->path, F_OK) < 0 && path_copy(above, rule->path) && path_to_parent(above) &&
+            rules_decide(&resolved->rules, above).access != ACCESS_WRITE)
+            return error_set(error,
+                             "%s: level walls can't let a command create %s; create it first",
+                             rule->origin, rule->path);
+    return 0;
+}
+
 int adapt_to_level(struct arena *arena, const struct host *host, struct resolved *resolved,
                    placeholder_list *held, struct error *error)
 {
     if (host->level == LEVEL_GATE)
         return open_shared_memory(arena, resolved, error);
+    if (host->level == LEVEL_WALLS && refuse_missing_names(resolved, error) < 0)
+        return -1;
     VECTOR_EACH (node, &resolved->nodes)
         if (node->is_placeholder &&
             placeholder_hold(arena, held, node, S_ISDIR(node->type), error) < 0)

@@ -77,13 +77,13 @@ long block_name(const struct broker *broker, const struct caller *caller, const 
         words_contain(". ..", place->name))
         return answer;
     AUTO_CLOSE int file = openat(place->folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    bool is_moot = file >= 0 ? naming <= NAMING_MAKES_FOLDER
+    bool is_moot = file >= 0 ? naming <= NAMING_MAKES_SPECIAL
                              : naming == NAMING_REMOVES || naming == NAMING_MOVES;
     if (!is_moot && is_closed(broker, place, naming, file) && path_of(place->folder, path) &&
         path_join(path, path, place->name)) {
         note_write(broker, caller, path, place->folder, W_OK | X_OK);
         caller->block->changes_name = caller->block->target[0];
-        caller->block->makes_folder = caller->block->target[0] && naming == NAMING_MAKES_FOLDER;
+        caller->block->makes_special = caller->block->target[0] && naming == NAMING_MAKES_SPECIAL;
     }
     return answer;
 }

@@ -9,7 +9,7 @@ void block_note(const struct caller *caller, enum operation operation, const cha
 /* What a call does with a name. One that would have failed anyway was not blocked. */
 enum naming {
     NAMING_MAKES,
-    NAMING_MAKES_FOLDER,
+    NAMING_MAKES_SPECIAL,
     NAMING_REMOVES,
     NAMING_MOVES,
     NAMING_REPLACES,

@@ -64,7 +64,7 @@ long broker_mkdir(const struct broker *broker, const struct caller *caller,
         caller_adopt_umask(caller) < 0 ? -1 : find_new_place(broker, caller, path, S_IFDIR, &place);
     if (caller->awaited_folder && place.folder >= 0 && adopt_granted_folder(broker, &place, mode))
         return 0;
-    return block_name(broker, caller, &place, NAMING_MAKES_FOLDER,
+    return block_name(broker, caller, &place, NAMING_MAKES,
                       answer ? answer : mkdirat(place.folder, place.last, mode));
 }
 
@@ -74,7 +74,7 @@ long broker_mknod(const struct broker *broker, const struct caller *caller,
     AUTO_PLACE struct place place = PLACE_EMPTY;
     int answer =
         caller_adopt_umask(caller) < 0 ? -1 : find_new_place(broker, caller, path, S_IFIFO, &place);
-    return block_name(broker, caller, &place, NAMING_MAKES,
+    return block_name(broker, caller, &place, NAMING_MAKES_SPECIAL,
                       answer ? answer
                              : syscall(SYS_mknodat, place.folder, place.last, mode, device));
 }
@@ -88,7 +88,7 @@ long broker_symlink(const struct broker *broker, const struct caller *caller, ui
         return -1;
     errno = ENOENT;
     int answer = text[0] ? find_new_place(broker, caller, path, S_IFLNK, &place) : -1;
-    return block_name(broker, caller, &place, NAMING_MAKES,
+    return block_name(broker, caller, &place, NAMING_MAKES_SPECIAL,
                       answer ? answer : symlinkat(text, place.folder, place.last));
 }
 

@@ -177,7 +177,7 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
         return -1;
     if (guards_check(&broker->guards, &place) == GUARDING_FULL || !may_name(broker->plan, &place)) {
         errno = place_is_taken(&place) ? EADDRINUSE : EACCES;
-        return block_name(broker, caller, &place, NAMING_MAKES, -1);
+        return block_name(broker, caller, &place, NAMING_MAKES_SPECIAL, -1);
     }
     if (caller_adopt_umask(caller) < 0)
         return -1;
@@ -197,7 +197,7 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
     pthread_join(thread, NULL);
     errno = binding.cause;
     if (errno)
-        return block_name(broker, caller, &place, NAMING_MAKES, -1);
+        return block_name(broker, caller, &place, NAMING_MAKES_SPECIAL, -1);
     remember_file(broker, socket, &place);
     return 0;
 }
