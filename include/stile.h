@@ -34,6 +34,13 @@ int stile_policy_add(stile_policy *policy, const char *const *flags);
 
 void stile_policy_free(stile_policy *policy);
 
+/* A loopback for several commands, so that a server of one is reachable from the others. They can
+ * use each other's proxies too. It lasts until it is freed and its last command has ended. */
+typedef struct stile_loopback stile_loopback;
+
+stile_loopback *stile_loopback_new(void);
+void stile_loopback_free(stile_loopback *loopback);
+
 /* A command and all that it starts. */
 typedef struct stile_process stile_process;
 
@@ -54,12 +61,13 @@ struct stile_command {
     const char *folder; /* where it starts, which opens nothing; NULL for the policy's */
     int stdio[3];       /* the caller's descriptors; -1 for /dev/null */
     unsigned flags;
-    long long timeout_ms; /* 0 for none */
+    long long timeout_ms;           /* 0 for none */
+    const stile_loopback *loopback; /* NULL for one of its own */
 };
 
 #define STILE_COMMAND_INIT                                                                         \
     {                                                                                              \
-        sizeof(struct stile_command), NULL, NULL, NULL, {0, 1, 2}, 0, 0                            \
+        sizeof(struct stile_command), NULL, NULL, NULL, {0, 1, 2}, 0, 0, NULL                      \
     }
 
 stile_process *stile_spawn(const stile_policy *policy, const struct stile_command *command);

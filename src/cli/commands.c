@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "library/protocol.h"
 #include "patch/patch.h"
 
 #include <stdint.h>
@@ -33,6 +34,7 @@ const struct command commands[] = {
      0, false, run_log},
     {"execpolicy check", "-r FILE... COMMAND", "say which command rules match",
      "--rules --pretty --resolve-host-executables", 1, SIZE_MAX, true, run_execpolicy_check},
+    {LOOPBACK_COMMAND, "", NULL, "", 0, 0, false, run_make_loopback},
     {PATCH_COMMAND, "< PATCH", NULL, "", 0, 0, false, run_apply_patch},
     {PROBE_COMMAND, "PORT", NULL, "", 1, 1, false, run_probe},
     {0},

@@ -43,6 +43,7 @@ int run_execpolicy_check(struct arena *arena, const struct options *options, str
 int run_apply_patch(struct arena *arena, const struct options *options, struct error *error);
 int run_grants(struct arena *arena, const struct options *options, struct error *error);
 int run_log(struct arena *arena, const struct options *options, struct error *error);
+int run_make_loopback(struct arena *arena, const struct options *options, struct error *error);
 int run_trust(struct arena *arena, const struct options *options, struct error *error);
 
 /* What `doctor` runs in its trial sandbox. */

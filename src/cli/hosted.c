@@ -1,12 +1,11 @@
 #include "cli/hosted.h"
 
 #include "base/file.h"
-#include "base/path.h"
-#include "cli/options.h"
+#include "cli/commands.h"
 #include "config/boundary.h"
 #include "config/load.h"
 #include "library/protocol.h"
-#include "sandbox/resolve.h"
+#include "sandbox/sandbox.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -50,6 +49,7 @@ int hosted_enter(struct arena *arena, const struct hosting *hosting, struct requ
 void hosted_complete(const struct hosting *hosting, const struct request *request,
                      struct policy *policy)
 {
+    policy->loopback = hosting->shares_loopback ? HOSTED_LOOPBACK : 0;
     policy->start = request->start;
     policy->host_process = hosting->host ? (int)strtol(hosting->host, NULL, 10) : 0;
 }
@@ -67,6 +67,15 @@ int hosted_rehearse(struct arena *arena, const struct options *options, struct e
         boundary_check_enforceable(&boundary, error) < 0 ||
         (!boundary.policy.unconfined &&
          resolve_policy(arena, &boundary.policy, &resolved, error) < 0))
+        return -1;
+    (void)fputs(HOSTED_SUCCESS, stdout);
+    return EXIT_SUCCESS;
+}
+
+int run_make_loopback(struct arena *arena, const struct options *options, struct error *error)
+{
+    (void)arena, (void)options;
+    if (sandbox_make_loopback(HOSTED_LOOPBACK, error) < 0)
         return -1;
     (void)fputs(HOSTED_SUCCESS, stdout);
     return EXIT_SUCCESS;

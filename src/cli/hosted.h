@@ -6,7 +6,7 @@
 
 struct hosting {
     const char *host; /* the id of the process that the run ends with, or NULL */
-    bool takes_terminal, rehearses;
+    bool takes_terminal, shares_loopback, rehearses;
 };
 
 /* Takes over what the host has passed. It does nothing in any other run. */

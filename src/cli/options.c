@@ -90,6 +90,7 @@ static const struct option option_table[] = {
     {"--start-in", "DIR", OPTION_TEXT, FIELD(request.start), NULL},
     {"--hosted-by", "PID", OPTION_TEXT, FIELD(hosting.host), NULL},
     {"--take-terminal", NULL, OPTION_SWITCH, FIELD(hosting.takes_terminal), NULL},
+    {"--shared-loopback", NULL, OPTION_SWITCH, FIELD(hosting.shares_loopback), NULL},
     {"--rehearse", NULL, OPTION_SWITCH, FIELD(hosting.rehearses), NULL},
     {"-h --help", NULL, OPTION_SWITCH, FIELD(help), "show this help"},
     {"-V --version", NULL, OPTION_SWITCH, FIELD(version), "show the version"},

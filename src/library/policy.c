@@ -11,7 +11,7 @@
 /* These would take the run out of the library's hands. */
 #define RESERVED_FLAGS                                                                             \
     "-- -h --help -V --version --ask --control --hosted-by --leave-sandbox --rehearse "            \
-    "--start-in --take-terminal"
+    "--shared-loopback --start-in --take-terminal"
 
 bool policy_describe(struct arena *arena, const stile_policy *policy, struct child_setup *setup)
 {

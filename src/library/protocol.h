@@ -5,8 +5,11 @@
 enum hosted_fd {
     HOSTED_CONTROL = 3,
     HOSTED_ENVIRONMENT, /* a file of NUL-ended variables: arguments would show them to `ps` */
+    HOSTED_LOOPBACK,    /* with --shared-loopback, and for LOOPBACK_COMMAND */
     HOSTED_FD_COUNT,
 };
+
+#define LOOPBACK_COMMAND "make-loopback"
 
 /* All that a hidden call prints if it succeeds. A host that ignores SIGCHLD gets no exit status. */
 #define HOSTED_SUCCESS "ok\n"

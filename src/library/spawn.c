@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "library/descriptors.h"
 #include "library/failure.h"
+#include "library/loopback.h"
 #include "library/policy.h"
 #include "library/process.h"
 
@@ -56,6 +57,7 @@ static bool describe_command(struct arena *arena, const struct stile_command *co
     return add_option(arena, setup, watched ? "--explain=always" : "--explain=never") &&
            add_option(arena, setup, arena_printf(arena, "--control=%d", HOSTED_CONTROL)) &&
            add_option(arena, setup, arena_printf(arena, "--hosted-by=%d", getpid())) &&
+           (!command->loopback || add_option(arena, setup, "--shared-loopback")) &&
            (!command->folder ||
             add_option(arena, setup, arena_printf(arena, "--start-in=%s", command->folder))) &&
            (!timeout_ms || add_option(arena, setup,
@@ -90,6 +92,8 @@ static int make_descriptors(struct arena *arena, const struct stile_command *com
     int ends[2];
     if (!replace_fd(&setup->fds[HOSTED_ENVIRONMENT], store_environment(arena, variables)) ||
         !replace_fd(&process->poller, OWN_FD(epoll_create1(EPOLL_CLOEXEC))) ||
+        (command->loopback &&
+         !replace_fd(&setup->fds[HOSTED_LOOPBACK], own_copy(command->loopback->handle))) ||
         own_socket_pair(ends) < 0)
         return error_errno(error, "cannot make the descriptors for stile");
     process->control = ends[0];

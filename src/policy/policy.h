@@ -44,5 +44,6 @@ struct policy {
     char *const *environment; /* the command's, complete */
     long long timeout_ms;     /* 0 for none */
     const char *start;        /* a folder that the command enters once it is confined, or NULL */
+    int loopback;             /* the handle of a loopback that it shares, or 0; the run closes it */
     int host_process;         /* the parent, if it runs stile through libstile; else 0 */
 };

@@ -12,6 +12,9 @@ struct outcome {
     string_list notices;   /* for the user; they quote paths, so escape them */
 };
 
+/* Makes a loopback for several commands. The peer of `socket` becomes its handle. */
+int sandbox_make_loopback(int socket, struct error *error);
+
 /* Returns once the command and all that it started have ended; on -1, nothing runs.
  *
  * The calling process must have one thread, and becomes the command's stand-in: it passes signals

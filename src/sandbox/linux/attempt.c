@@ -58,7 +58,9 @@ static int start_init(struct launch *launch, struct init *init, struct error *er
     if (!connected || !line_open(launch, &init->run.line, &launch->line))
         return error_errno(error, "can't make a socket pair and a pipe");
     unsigned long flags = SIGCHLD | (walled ? NAMESPACES | CLONE_PIDFD : 0);
-    init->pid = (pid_t)syscall(SYS_clone, flags, NULL, &init->pidfd, NULL, NULL);
+    init->pid = launch_joins_others(launch)
+                    ? sharing_clone(&launch->sharing, NAMESPACES & ~CLONE_NEWUSER, &init->pidfd)
+                    : (pid_t)syscall(SYS_clone, flags, NULL, &init->pidfd, NULL, NULL);
     if (init->pid == 0) {
         init_close(init);
         init_run(launch, its_channel, its_handover);
@@ -98,7 +100,7 @@ static int hand_over_policy(const struct launch *launch, struct init *init,
     if (resolve_once(launch, resolved, error) < 0)
         return -1;
     /* If init has given up already, its own message has the cause. */
-    if (launch_has_walls(launch) && identity_map(init->pidfd) < 0)
+    if (launch_has_walls(launch) && !launch_joins_others(launch) && identity_map(init->pidfd) < 0)
         return poll(&(struct pollfd){init->run.channel, POLLIN, 0}, 1, 0) > 0
                    ? 0
                    : host_refused(error, "mapping user ids");

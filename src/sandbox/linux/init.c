@@ -34,7 +34,8 @@ static int begin_with_walls(struct launch *launch, int handover, struct walls *w
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
         return error_errno(error, "can't tie init to stile");
     descriptors_open_spares(&launch->inherited);
-    return walls_begin(walls, launch->host.as_root, !launch->policy->network, handover, error);
+    return walls_begin(walls, launch->host.as_root, !launch->policy->network,
+                       launch->sharing.network, handover, error);
 }
 
 /* Does all that needs no policy while stile resolves that, then waits for it. */

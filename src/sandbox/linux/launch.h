@@ -4,6 +4,7 @@
 #include "policy/policy.h"
 #include "sandbox/linux/descriptors.h"
 #include "sandbox/linux/host.h"
+#include "sandbox/linux/sharing.h"
 #include "sandbox/linux/teardown.h"
 
 #include <signal.h>
@@ -43,6 +44,7 @@ struct launch {
     struct terminal terminal;
     uint64_t capabilities;
     struct teardown teardown;
+    struct sharing sharing;
     struct line line; /* init's */
     /* The caller's, which stile and init change for themselves, and the command gets back. */
     sigset_t signal_mask;
@@ -53,6 +55,12 @@ struct launch {
 static inline bool launch_has_walls(const struct launch *launch)
 {
     return !launch->policy->unconfined && launch->host.level != LEVEL_GATE;
+}
+
+/* Then init is in a user namespace whose ids are mapped already. */
+static inline bool launch_joins_others(const struct launch *launch)
+{
+    return launch_has_walls(launch) && launch->policy->loopback;
 }
 
 enum message_kind {

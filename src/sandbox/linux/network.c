@@ -27,8 +27,11 @@ static void *make_network(void *argument)
     return NULL;
 }
 
-int network_begin(struct network *network, int gate, struct error *error)
+int network_begin(struct network *network, int shared, int gate, struct error *error)
 {
+    *network = (struct network){.is_shared = shared >= 0, .namespace = shared};
+    if (network->is_shared)
+        return 0;
     network->gate = fcntl(gate, F_DUPFD_CLOEXEC, 0);
     if (network->gate < 0 || start_thread_beside(make_network, network, &network->thread) < 0)
         return error_errno(error, "can't start a thread");
@@ -37,7 +40,8 @@ int network_begin(struct network *network, int gate, struct error *error)
 
 int network_enter(struct network *network, struct error *error)
 {
-    pthread_join(network->thread, NULL);
+    if (!network->is_shared)
+        pthread_join(network->thread, NULL);
     AUTO_CLOSE int namespace = network->namespace;
     errno = network->cause;
     if (namespace >= 0 && setns(namespace, CLONE_NEWNET) == 0)

@@ -68,7 +68,8 @@ int sandbox_run(struct arena *arena, const struct policy *policy, char *const ar
                             .observer = observer};
     sigset_t all;
     *outcome = (struct outcome){0};
-    if (descriptors_survey(arena, &launch.inherited, error) < 0)
+    if (sharing_open(policy->loopback, &launch.sharing, error) < 0 ||
+        descriptors_survey(arena, &launch.inherited, error) < 0)
         return -1;
     launch.capabilities = identity_kept_capabilities();
     launch.terminal = job_find_terminal(&launch.inherited);
@@ -80,6 +81,7 @@ int sandbox_run(struct arena *arena, const struct policy *policy, char *const ar
     teardown_open(&launch.teardown);
     int result = policy->unconfined ? attempt_run(&launch, NULL, outcome, error)
                                     : try_levels(&launch, outcome, error);
+    sharing_close(&launch.sharing);
     teardown_close(&launch.teardown);
     close_fd(&launch.terminal.fd);
     return result;

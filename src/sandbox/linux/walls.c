@@ -14,12 +14,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-int walls_begin(struct walls *walls, bool as_root, bool own_network, int handover,
-                struct error *error)
+int walls_begin(struct walls *walls, bool as_root, bool own_network, int shared_network,
+                int handover, struct error *error)
 {
     *walls =
         (struct walls){.as_root = as_root, .own_network = own_network, .settings = -1, .stage = -1};
-    if (own_network && network_begin(&walls->network, handover, error) < 0)
+    if (own_network && network_begin(&walls->network, shared_network, handover, error) < 0)
         return -1;
     if (unshare(CLONE_NEWIPC) < 0)
         return host_refused(error, "making an IPC namespace");

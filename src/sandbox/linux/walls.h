@@ -17,8 +17,8 @@ struct walls {
 };
 
 /* The part that needs neither user ids nor a plan, and runs while stile prepares those. */
-int walls_begin(struct walls *walls, bool as_root, bool own_network, int handover,
-                struct error *error);
+int walls_begin(struct walls *walls, bool as_root, bool own_network, int shared_network,
+                int handover, struct error *error);
 
 int walls_build(struct arena *arena, const struct plan *plan, const inherited_list *inherited,
                 struct walls *walls, struct error *error);

@@ -138,6 +138,7 @@ int broker_prepare(struct broker *broker, const struct plan *plan, const struct 
                               .listener = -1,
                               .permitted = launch->capabilities |
                                            (plan->level == LEVEL_GATE ? 0 : TO_READ_CALLERS),
+                              .shared_listeners = launch->sharing.listeners,
                               .inherited = &launch->inherited,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .blocks = launch->line.blocks,

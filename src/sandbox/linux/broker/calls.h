@@ -82,6 +82,7 @@ struct broker {
     /* Without walls */
     struct copies copies;
     inode_list listeners;
+    int shared_listeners; /* a file that they come from, with other commands'; or -1 */
     VECTOR(struct ipc_object) ipc_objects;
     VECTOR(struct own_terminal) terminals;
 };

@@ -298,10 +298,28 @@ long broker_bind(struct broker *broker, const struct caller *caller, int fd, uin
     return 0;
 }
 
+static bool shares_listeners(const struct broker *broker)
+{
+    return broker->shared_listeners >= 0 && has_only_loopback(broker->plan);
+}
+
+static void learn_shared_listeners(struct broker *broker)
+{
+    inode_list *known = &broker->listeners;
+    ino_t inode = 0;
+    while (shares_listeners(broker) &&
+           pread(broker->shared_listeners, &inode, sizeof inode,
+                 (off_t)(known->count * sizeof inode)) == sizeof inode &&
+           VECTOR_PUSH(&broker->arena, known, inode))
+        continue;
+}
+
 long broker_listen(struct broker *broker, const struct caller *caller, int fd)
 {
     ino_t inode = caller_socket_inode(caller, fd);
     copies_drop(&broker->copies, inode, false);
+    if (inode && shares_listeners(broker))
+        return write(broker->shared_listeners, &inode, sizeof inode) < 0 ? -1 : ANSWER_CONTINUE;
     if (inode)
         (void)VECTOR_PUSH(&broker->arena, &broker->listeners, inode);
     return ANSWER_CONTINUE;
@@ -317,6 +335,7 @@ long broker_connect(struct broker *broker, const struct caller *caller, int fd, 
     AUTO_CLOSE int file = -1;
     if (socket < 0)
         return -1;
+    learn_shared_listeners(broker);
     block_address(broker, caller, &address);
     bool named = address.any.sa_family == AF_UNIX && length > NAME_OFFSET;
     if (named && name_of(&address)[0]) {

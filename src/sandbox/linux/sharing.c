@@ -1,0 +1,146 @@
+#include "sandbox/linux/sharing.h"
+
+#include "base/file.h"
+#include "sandbox/linux/identity.h"
+#include "sandbox/linux/network.h"
+#include "sandbox/sandbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/pidfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct envelope {
+    struct msghdr header;
+    struct iovec body;
+    char byte;
+    alignas(struct cmsghdr) char rights[CMSG_SPACE(sizeof(struct sharing))];
+};
+
+static struct msghdr *prepare(struct envelope *envelope, size_t size)
+{
+    *envelope = (struct envelope){.header = {.msg_iov = &envelope->body,
+                                             .msg_iovlen = 1,
+                                             .msg_control = envelope->rights,
+                                             .msg_controllen = CMSG_SPACE(size)},
+                                  .body = {&envelope->byte, 1}};
+    return &envelope->header;
+}
+
+static bool post(int socket, const struct sharing *sharing)
+{
+    struct envelope envelope;
+    size_t size = sharing->network < 0 ? sizeof sharing->listeners : sizeof *sharing;
+    struct cmsghdr *rights = CMSG_FIRSTHDR(prepare(&envelope, size));
+    *rights = (struct cmsghdr){CMSG_LEN(size), SOL_SOCKET, SCM_RIGHTS};
+    memcpy(CMSG_DATA(rights), sharing, size);
+    return sendmsg(socket, &envelope.header, MSG_NOSIGNAL) == 1;
+}
+
+static bool post_from_inside(int socket, int gate, struct sharing sharing)
+{
+    struct network network;
+    struct error error;
+    if (network_begin(&network, -1, gate, &error) < 0 || network_enter(&network, &error) < 0)
+        return false;
+    sharing.users = open("/proc/thread-self/ns/user", O_RDONLY | O_CLOEXEC);
+    sharing.network = open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC);
+    return sharing.network >= 0 && post(socket, &sharing);
+}
+
+static bool post_with_namespaces(int socket, const struct sharing *sharing)
+{
+    int gate[2];
+    if (pipe2(gate, O_CLOEXEC) < 0)
+        return false;
+    AUTO_CLOSE int waiting = gate[0];
+    AUTO_CLOSE int opening = gate[1];
+    int pidfd = -1;
+    pid_t child =
+        (pid_t)syscall(SYS_clone, CLONE_NEWUSER | CLONE_PIDFD | SIGCHLD, NULL, &pidfd, NULL, NULL);
+    if (child == 0) {
+        close_fd(&opening);
+        _exit(post_from_inside(socket, waiting, *sharing) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    if (child < 0)
+        return false;
+    if (identity_map(pidfd) < 0)
+        kill(child, SIGKILL);
+    close_fd(&opening);
+    close_fd(&pidfd);
+    int status = 0;
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+int sandbox_make_loopback(int socket, struct error *error)
+{
+    AUTO_CLOSE int listeners = memfd_create("listeners", MFD_CLOEXEC);
+    const struct sharing sharing = {listeners, -1, -1};
+    if (listeners < 0 || fcntl(listeners, F_SETFL, O_APPEND) < 0 ||
+        (!post_with_namespaces(socket, &sharing) && !post(socket, &sharing)))
+        return error_errno(error, "can't make a shared loopback");
+    return 0;
+}
+
+int sharing_open(int handle, struct sharing *sharing, struct error *error)
+{
+    *sharing = (struct sharing){-1, -1, -1};
+    if (!handle)
+        return 0;
+    AUTO_CLOSE int socket = handle;
+    struct envelope envelope;
+    struct msghdr *header = prepare(&envelope, sizeof *sharing);
+    if (recvmsg(socket, header, MSG_PEEK | MSG_DONTWAIT | MSG_CMSG_CLOEXEC) != 1)
+        return error_errno(error, "can't join the shared loopback");
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(header);
+    if (!rights || rights->cmsg_len > CMSG_LEN(sizeof *sharing) || (header->msg_flags & MSG_CTRUNC))
+        return error_set(error, "can't join the shared loopback, as its descriptors are missing");
+    memcpy(sharing, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
+    return 0;
+}
+
+void sharing_close(struct sharing *sharing)
+{
+    close_fd(&sharing->listeners);
+    close_fd(&sharing->users);
+    close_fd(&sharing->network);
+}
+
+/* stile has to keep its own privileges, so a short-lived child joins, and clones a sibling. */
+pid_t sharing_clone(const struct sharing *sharing, unsigned long flags, int *pidfd)
+{
+    struct {
+        pid_t pid;
+        int cause;
+    } *result =
+        mmap(NULL, sizeof *result, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (result == MAP_FAILED)
+        return -1;
+    pid_t joiner = (pid_t)syscall(SYS_clone, SIGCHLD, NULL, NULL, NULL, NULL);
+    if (joiner == 0) {
+        if (setns(sharing->users, CLONE_NEWUSER) == 0 &&
+            syscall(SYS_clone, flags | CLONE_PARENT | CLONE_PARENT_SETTID, NULL, &result->pid, NULL,
+                    NULL) == 0)
+            return 0;
+        result->cause = sharing->users < 0 ? EPERM : errno;
+        _exit(EXIT_SUCCESS);
+    }
+    if (joiner > 0 && waitpid(joiner, NULL, 0) == joiner)
+        errno = result->cause;
+    pid_t pid = result->pid ? result->pid : -1;
+    munmap(result, sizeof *result);
+    if (pid < 0 || replace_fd(pidfd, pidfd_open(pid, 0)))
+        return pid;
+    kill(pid, SIGKILL);
+    waitpid(pid, NULL, 0);
+    return -1;
+}
