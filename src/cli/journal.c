@@ -103,23 +103,26 @@ void journal_begin(const struct settings *settings, const struct boundary *bound
                          "network", boundary->policy.network));
 }
 
-void journal_note(const json_t *event)
+static json_t *describe_block(const json_t *event, const char *answer)
 {
-    const char *name = json_text_at(event, "event");
-    if (!run.settings || !words_contain("denied granted", name) ||
-        (strcmp(name, "denied") == 0 && !json_object_get(event, "answer") &&
-         run.denials++ >= MOST_DENIALS))
-        return;
-    json_t *fields = json_object();
-    const char *keys = "operation target program answer by";
-    for (char key[WORD_SIZE]; words_next(&keys, key);)
-        if (json_text_at(event, key)[0])
-            json_object_set_new(fields, key, masked(json_text_at(event, key)));
     json_t *remedy = json_array();
     JSON_EACH (flag, json_object_get(event, "remedy"))
         json_array_append_new(remedy, masked(json_string_value(flag)));
-    json_object_set_new(fields, "remedy", remedy);
-    write_line(name, fields);
+    return json_pack("{ss so so so ss*}", "operation", json_text_at(event, "operation"), "target",
+                     masked(json_text_at(event, "target")), "program",
+                     masked(json_text_at(event, "program")), "remedy", remedy, "answer", answer);
+}
+
+void journal_denial(const json_t *event)
+{
+    if (run.settings && run.denials++ < MOST_DENIALS)
+        write_line("denied", describe_block(event, NULL));
+}
+
+void journal_answer(const json_t *question, const char *answer)
+{
+    if (run.settings)
+        write_line("answered", describe_block(question, answer));
 }
 
 void journal_end(int status)

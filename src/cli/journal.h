@@ -12,8 +12,9 @@ enum {
 void journal_begin(const struct settings *settings, const struct boundary *boundary,
                    char *const argv[]);
 
-/* Takes an event as --report has it, and keeps what is safe of it. */
-void journal_note(const json_t *event);
+/* These take an event as --report has it. */
+void journal_denial(const json_t *event);
+void journal_answer(const json_t *question, const char *answer);
 
 /* `status` is -1 if the command could not be confined. */
 void journal_end(int status);

@@ -2,6 +2,7 @@
 #include "sandbox/sandbox.h"
 
 #include "cli/commands.h"
+#include "cli/journal.h"
 #include "cli/message.h"
 #include "cli/watch/event.h"
 #include "cli/watch/watcher.h"
@@ -71,12 +72,15 @@ static int run_command(struct arena *arena, const struct options *options, struc
     struct observer *observer = NULL;
     if (watcher_start(&watcher, options, &settings, &boundary, control, &observer, error) < 0)
         return -1;
+    journal_begin(&settings, &boundary, options->operands.items);
     if (sandbox_run(arena, &boundary.policy, options->operands.items, observer, outcome, error) <
         0) {
+        journal_end(-1);
         watcher_fail(&watcher, error);
         return -1;
     }
     int status = report(options, outcome);
+    journal_end(status);
     watcher_finish(&watcher, outcome, status);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "cli/watch/asking.h"
 
 #include "base/clock.h"
+#include "cli/journal.h"
 #include "cli/message.h"
 #include "cli/watch/event.h"
 #include "cli/watch/summary.h"
@@ -46,10 +47,18 @@ static int widen(struct watcher *watcher, struct run *run, const struct step *st
     return 0;
 }
 
+static void log_answer(struct arena *arena, const struct step *step, enum answer answer)
+{
+    AUTO_JSON json_t *question = event_about_block(arena, "question", step->first, &step->remedy);
+    const char *agreement = answer == ANSWER_YES ? "yes" : "always";
+    journal_answer(question, answer == ANSWER_YES || answer == ANSWER_ALWAYS ? agreement : "no");
+}
+
 static void conclude(struct watcher *watcher, struct run *run, struct step *step,
                      enum answer answer)
 {
     struct error error;
+    log_answer(watcher->steps.arena, step, answer);
     step->state = STEP_REFUSED;
     watcher->asks_no_more |= answer == ANSWER_STOP;
     if (answer != ANSWER_YES && answer != ANSWER_ALWAYS)

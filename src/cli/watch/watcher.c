@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "cli/journal.h"
 #include "cli/message.h"
 #include "cli/watch/asking.h"
 #include "cli/watch/event.h"
@@ -48,6 +49,8 @@ static void deny(struct watcher *watcher, struct arena *scratch, struct step *st
     if (!steps_count(&watcher->steps, step, block->target, congested))
         return;
     json_t *event = event_about_block(scratch, "denied", block, remedy);
+    if (!is_noise)
+        journal_denial(event);
     watcher_emit(watcher, is_noise ? event_set(event, "noise", json_true()) : event);
 }
 
