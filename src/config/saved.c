@@ -113,6 +113,8 @@ static int apply(struct settings *settings, struct setting *setting, struct erro
     struct value *alone = NULL;
     if (override_set(settings->arena, setting->name, value, &alone, error) < 0)
         return -1;
+    /* The check accepts these keys only from stile.toml and the command line. */
+    alone->source = &(struct source){saved_source.name, "/", .kind = SOURCE_OVERRIDE};
     if (schema_check(settings, alone, &config_file, error) < 0)
         return settings_tolerate(settings, &settings->notices, error);
     if (override_set(settings->arena, setting->name, value, &settings->root, error) < 0)

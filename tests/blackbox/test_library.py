@@ -18,6 +18,7 @@ from hosting import LIBRARY, answer_once, host_variables, sanitizer, start_host
 from levels import chooses_its_level, sees_blocks
 
 SOURCE = HERE.parents[1]
+in_checkout = pytest.mark.skipif(not (SOURCE / "include").is_dir(), reason="needs the checkout")
 
 
 @pytest.fixture
@@ -310,6 +311,7 @@ def test_stile_is_not_taken_from_the_path_or_the_workspace(box):
 
 
 @chooses_its_level
+@in_checkout
 @needs("nm")
 def test_only_the_api_is_exported():
     declared = set(re.findall(r"\b(stile_\w+)\(", (SOURCE / "include/stile.h").read_text()))
@@ -324,6 +326,7 @@ def example(language):
 
 @chooses_its_level
 @sees_blocks
+@in_checkout
 @needs("cc", "cmake", "pkg-config")
 @pytest.mark.skipif(not os.access(BUILD / "cmake_install.cmake", os.W_OK), reason="can't install")
 @pytest.mark.parametrize("static", [False, True])
@@ -349,6 +352,7 @@ def test_the_c_example_builds_against_an_installation(box, static):
 
 @chooses_its_level
 @sees_blocks
+@in_checkout
 def test_the_python_example(box):
     program = put(box.root / "example.py", example("python"))
     variables = host_variables(box) | {"LD_LIBRARY_PATH": BUILD}
