@@ -93,7 +93,7 @@ stage_blackbox() {
   stage_copy "$checkout/tests/blackbox" tests/blackbox
   stage_copy "$checkout/pyproject.toml" pyproject.toml
   stage_copy "$1/stile" "$2/stile"
-  cp -L "$1/libstile.so.0" "$stage/$2/"
+  stage_copy "$(realpath "$1/libstile.so.0")" "$2/libstile.so.0"
   stage_copy "$1/libexec" "$2/libexec"
   for helper in "$checkout"/tests/blackbox/*.c; do
     helper=tests/$(basename "$helper" .c)

@@ -61,6 +61,7 @@ int leave_sandbox(struct settings *settings, struct boundary *boundary, struct e
         return value_error(error, objection,
                            "no command may leave the sandbox; ask for one step instead");
     struct policy *policy = &boundary->policy;
+    policy->cache_project = NULL;
     if (open_all_but_denials(settings->arena, policy, error) < 0)
         return -1;
     if (network_stays(settings, boundary)) {

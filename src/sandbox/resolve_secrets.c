@@ -86,6 +86,19 @@ static int hide(struct resolver *resolver, const struct secret *secret, const ch
     return S_ISDIR(trail.end.type) ? sort_entries(resolver, secret, trail.end.path) : 0;
 }
 
+/* It tells of the user's other projects, but holds no secret that is worth refusing a run for. */
+static int hide_log(struct resolver *resolver)
+{
+    static const struct rule rule = {NULL, RULE_HIDE, RULE_OPTIONAL, "stile's log"};
+    const char *state = resolver->policy->places.state;
+    struct trail trail;
+    if (!state)
+        return 0;
+    if (resolver_follow(resolver, state, LOG_FOLDER, &trail) < 0)
+        return -1;
+    return S_ISDIR(trail.end.type) ? resolver_add(resolver, &trail.end, rule) : 0;
+}
+
 int hide_secrets(struct resolver *resolver)
 {
     const struct places *places = &resolver->policy->places;
@@ -99,6 +112,5 @@ int hide_secrets(struct resolver *resolver)
             if (hide(resolver, secret, *home, secret->path) < 0)
                 return -1;
     }
-    /* It tells of the user's other projects. */
-    return hide(resolver, &(struct secret){.path = LOG_FOLDER}, places->state, LOG_FOLDER);
+    return hide_log(resolver);
 }

@@ -15,7 +15,7 @@ import pytest
 from configuration import file_in_etc, profile, user_file
 from harness import BUILD, DOCKER, HERE, STILE, eventually, family, needs, output, put
 from hosting import LIBRARY, answer_once, host_variables, sanitizer, start_host
-from levels import chooses_its_level, sees_blocks
+from levels import AT_GATE, chooses_its_level, sees_blocks
 
 SOURCE = HERE.parents[1]
 in_checkout = pytest.mark.skipif(not (SOURCE / "include").is_dir(), reason="needs the checkout")
@@ -269,8 +269,11 @@ def test_leaving_the_sandbox_keeps_secret_variables(box):
 def test_a_denial_holds_after_leaving_the_sandbox(box, host):
     user_file(box, profile(f'"{box.sibling}/file" = "deny"'))
     host.value(f"r = Run(load(), {LEAVING!r}, flags=LEAVE)")
-    assert host.value("r.finish()") == [1, "\n"]
-    assert (box.sibling / "new").exists() and (box.work / ".git/new").exists()
+    if AT_GATE:
+        assert "level gate can't" in host.value("failure(r.finish)")
+    else:
+        assert host.value("r.finish()") == [1, "\n"]
+    assert (box.sibling / "new").exists() == (box.work / ".git/new").exists() == (not AT_GATE)
     assert not any(root.read_text() == "/\n" for root in box.state.glob("roots/*"))
 
 
