@@ -79,15 +79,26 @@ static void note_rule(struct findings *found, const struct rule *rule)
     }
 }
 
+/* Cuts `path` to the next folder above it that can have a rule. All below a folder sorts straight
+ * after it, so such a folder also holds the rule before `index`, which is where `path` sorts. */
+static bool climb(const rule_set *rules, size_t index, char *path)
+{
+    while (index > 0 && path_to_parent(path))
+        if (path_within(rules->items[index - 1].path, path))
+            return true;
+    return false;
+}
+
 /* `extra`, if given, is taken for one more rule on the path itself. */
 static struct decision decide(const rule_set *rules, const char *path, const struct rule *extra)
 {
     struct findings found = {0};
     char prefix[PATH_MAX];
-    for (bool more = path_copy(prefix, path); more; more = path_to_parent(prefix)) {
+    size_t first = 0;
+    for (bool more = path_copy(prefix, path); more; more = climb(rules, first, prefix)) {
         const struct rule *rule = NULL;
-        for (size_t i = lower_bound(rules, prefix, RULE_READ); (rule = rule_on(rules, i, prefix));
-             i++)
+        first = lower_bound(rules, prefix, RULE_READ);
+        for (size_t i = first; (rule = rule_on(rules, i, prefix)); i++)
             note_rule(&found, rule);
         if (extra)
             note_rule(&found, extra);

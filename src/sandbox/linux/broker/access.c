@@ -11,10 +11,19 @@
 #include <sys/statvfs.h>
 #include <sys/vfs.h>
 
+/* Starting from the folder saves half the time. It is used only under the broker's lock. */
+static bool read_own_link(int file, char path[PATH_MAX])
+{
+    static int folder = -1;
+    if (folder < 0)
+        folder = open("/proc/self/fd", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return read_link(folder, path_name(path_of_fd(file).text), path);
+}
+
 bool path_of(int file, char path[PATH_MAX])
 {
     AUTO_CLOSE int above = -1;
-    while (!read_link(AT_FDCWD, path_of_fd(file).text, path)) {
+    while (!read_own_link(file, path)) {
         if (errno != ENAMETOOLONG || !replace_fd(&above, openat(file, "..", O_PATH | O_CLOEXEC)))
             return false;
         file = above;

@@ -58,6 +58,7 @@ static void serve_call(struct broker *broker, const struct held_call *call, uint
     struct caller caller = {.listener = broker->listener,
                             .id = request->id,
                             .thread = (pid_t)request->pid,
+                            .dossier = dossier_of(&broker->dossiers, (pid_t)request->pid),
                             .block = block,
                             .names_blocks = broker->watched && !call->waits,
                             .awaited_folder = call->for_folder,

@@ -74,11 +74,38 @@ int caller_read_path(const struct caller *caller, uint64_t address, char path[PA
     return -1;
 }
 
+static struct proc_entry entry_of(const struct caller *caller, const char *name)
+{
+    struct proc_entry entry = {.at = caller->dossier ? caller->dossier->folder : AT_FDCWD};
+    if (caller->dossier)
+        memcpy(entry.path, name, strlen(name) + 1);
+    else
+        (void)snprintf(entry.path, sizeof entry.path, "/proc/%d/%s", caller->thread, name);
+    return entry;
+}
+
+struct proc_entry caller_link(const struct caller *caller, int fd)
+{
+    char name[16] = "cwd";
+    if (fd != AT_FDCWD)
+        (void)snprintf(name, sizeof name, "fd/%d", fd);
+    return entry_of(caller, name);
+}
+
 static int read_status(const struct caller *caller, char status[STATUS_SIZE])
 {
-    char path[64];
-    (void)snprintf(path, sizeof path, "/proc/%d/status", caller->thread);
-    return read_kernel_file(AT_FDCWD, path, status, STATUS_SIZE) < 0 ? -1 : 0;
+    AUTO_CLOSE int passing = -1;
+    int *file = caller->dossier ? &caller->dossier->status : &passing;
+    if (*file < 0) {
+        struct proc_entry entry = entry_of(caller, "status");
+        *file = openat(entry.at, entry.path, O_RDONLY | O_CLOEXEC);
+    }
+    /* Each read from the start has the kernel write it anew. */
+    ssize_t length = *file < 0 ? -1 : pread(*file, status, STATUS_SIZE - 1, 0);
+    if (length < 0)
+        return -1;
+    status[length] = '\0';
+    return 0;
 }
 
 /* The kernel escapes line breaks in the one field that the caller chooses, its name. */
@@ -145,20 +172,16 @@ int caller_borrow_fd(const struct caller *caller, int fd)
 
 bool caller_has_open(const struct caller *caller, int fd)
 {
-    char path[64];
+    struct proc_entry link = caller_link(caller, fd);
     struct stat status;
-    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", caller->thread, fd);
-    return lstat(path, &status) == 0 && (status.st_mode & (S_IRUSR | S_IWUSR));
+    return fd >= 0 && fstatat(link.at, link.path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           (status.st_mode & (S_IRUSR | S_IWUSR));
 }
 
 int caller_open_fd(const struct caller *caller, int fd)
 {
-    char path[64];
-    if (fd == AT_FDCWD)
-        (void)snprintf(path, sizeof path, "/proc/%d/cwd", caller->thread);
-    else
-        (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", caller->thread, fd);
-    int file = open(path, O_PATH | O_CLOEXEC);
+    struct proc_entry link = caller_link(caller, fd);
+    int file = openat(link.at, link.path, O_PATH | O_CLOEXEC);
     if (file >= 0 || fd == AT_FDCWD)
         return file;
     /* The fd folder of a process that is not dumpable belongs to root. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/block.h"
+#include "sandbox/linux/broker/dossier.h"
 #include "sandbox/linux/kernel.h"
 
 #include <limits.h>
@@ -17,7 +18,8 @@ struct caller {
     struct block *block; /* for what the call is refused, or NULL; only until its handler returns */
     bool names_blocks;   /* else `block` takes only a request */
     bool awaited_folder;
-    bool view_has_changed; /* its descriptors may lie on mounts that a grant has covered */
+    bool view_has_changed;   /* its descriptors may lie on mounts that a grant has covered */
+    struct dossier *dossier; /* or NULL; only until the handler returns */
 };
 
 /* What a handler returns, besides a result of 0 or more, or -1 with errno set. */
@@ -52,6 +54,15 @@ long caller_terminal_number(const struct caller *caller, int fd);
 
 /* Whether a signal is waiting for the call to end. */
 bool caller_is_signalled(const struct caller *caller);
+
+/* A path in the caller's folder of /proc, and the descriptor that it starts from. */
+struct proc_entry {
+    int at;
+    char path[48];
+};
+
+/* The link to what the caller has open as `fd`, which may be AT_FDCWD. */
+struct proc_entry caller_link(const struct caller *caller, int fd);
 
 /* An O_PATH descriptor of what the caller has open as `fd`, which may be AT_FDCWD. */
 int caller_open_fd(const struct caller *caller, int fd);

@@ -71,6 +71,7 @@ struct broker {
     uint64_t permitted; /* its capabilities */
     const inherited_list *inherited;
     pthread_mutex_t lock; /* held for each call */
+    struct dossiers dossiers;
     guard_list guards;
     door_list doors;
     VECTOR(struct own_socket) sockets;

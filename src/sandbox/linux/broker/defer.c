@@ -74,6 +74,7 @@ long defer(const struct caller *caller, const struct deferred *work)
     struct job *job = malloc(sizeof *job + work->context_size);
     if (job) {
         job->caller = *caller;
+        job->caller.dossier = NULL;
         job->work = *work;
         memcpy(job->context, work->context, work->context_size);
         if (start_detached_thread(call_and_answer, job) == 0)
