@@ -29,13 +29,13 @@ def random_operations(box, seed, *variants):
     return [sys.executable, "-BS", HERE / "random_operations.py", seed, *variants]
 
 
-def assert_same_as_bare(box, seed, variant):
+def assert_same_as_bare(box, seed, variant, *flags):
     command = random_operations(box, seed, *(DEEP_VARIANTS if variant == "deep" else [variant]))
     shutil.copytree(box.work, box.root / "fresh")
     expected = output(box.run(command, BARE)).splitlines()
     box.work.rename(box.root / "used")
     (box.root / "fresh").rename(box.work)
-    seen = output(box.run(command, WRITE)).splitlines()
+    seen = output(box.run(command, WRITE, *flags)).splitlines()
     assert sum(line.startswith("ok ") for line in expected) > len(expected) / 10
     differences = [f"bare:  {a}\nstile: {b}" for a, b in zip(expected, seen) if a != b]
     if differences:
@@ -52,6 +52,11 @@ def test_random_operations_match_the_bare_command(box, seed, variant):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_operations_match_with_any_landlock(box, landlock_abi, seed):
     assert_same_as_bare(box, f"{seed}{landlock_abi or 0}00", "plain")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_operations_match_when_watched(box, seed):
+    assert_same_as_bare(box, f"{seed}02", "plain", "--explain=always")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
