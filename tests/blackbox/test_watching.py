@@ -89,7 +89,8 @@ assert socket.socket(socket.AF_UNIX).connect_ex("{path}")"""
 def test_a_granted_folder_has_its_protected_paths(box, landlock_abi):
     put(box.sibling / ".git/hooks/pre-commit")
     kept = snapshot(box.sibling / ".git")
-    session = granted_session(box, f"os.chdir('{box.sibling}'); write('new')").process
+    host = granted_session(box, f"os.chdir('{box.sibling}'); write('new')")
+    session = host.process
     assert session.attempt("os.mkdir('folder'); os.rename('new', 'folder/new')") == OK
     assert session.value(f"os.access('{box.sibling}', os.W_OK)")
     # A call on a descriptor is never held, so these need no answer.

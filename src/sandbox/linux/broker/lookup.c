@@ -37,6 +37,21 @@ bool lookup_may_not_follow(int folder, const char *name)
            fstatat(folder, name, &status, 0) < 0 && errno == EACCES;
 }
 
+/* Takes over `found`, which may lie on a mount that a grant has covered. */
+static int in_current_view(const struct caller *caller, int found)
+{
+    AUTO_CLOSE int file = found;
+    char path[PATH_MAX];
+    struct stat before;
+    struct stat now;
+    if (file < 0 || !caller->view_has_changed || !read_link(AT_FDCWD, path_of_fd(file).text, path))
+        return take_fd(&file);
+    AUTO_CLOSE int current = path[0] == '/' ? open_exactly(AT_FDCWD, path, O_NOFOLLOW) : -1;
+    bool is_same = current >= 0 && fstat(file, &before) == 0 && fstat(current, &now) == 0 &&
+                   same_file(&before, &now);
+    return take_fd(is_same ? &current : &file);
+}
+
 static int walk_path(struct walk *walk, int start, const char *path, bool follow);
 
 /* A symlink in /proc reads differently for each process, or leads straight to a file. */
@@ -50,8 +65,9 @@ static int follow_in_proc(struct walk *walk, int folder, const char *name)
     long owner = strtol(path_below(where, "/proc"), NULL, 10);
     if (owner > 0) {
         /* The broker could follow its own links, and without walls those of any process. */
-        return is_own_process((pid_t)owner) ? openat(folder, name, O_PATH | O_CLOEXEC)
-                                            : fail(EACCES);
+        return is_own_process((pid_t)owner)
+                   ? in_current_view(caller, openat(folder, name, O_PATH | O_CLOEXEC))
+                   : fail(EACCES);
     }
     if (strcmp(name, "self") == 0)
         (void)snprintf(target, sizeof target, "%d", caller_process(caller));
@@ -163,16 +179,7 @@ int lookup_place_from(const struct caller *caller, int start, struct place *plac
 
 int lookup_fd(const struct caller *caller, int fd)
 {
-    AUTO_CLOSE int file = caller_open_fd(caller, fd);
-    char path[PATH_MAX];
-    struct stat before;
-    struct stat now;
-    if (file < 0 || !caller->view_has_changed || !read_link(AT_FDCWD, path_of_fd(file).text, path))
-        return take_fd(&file);
-    AUTO_CLOSE int current = path[0] == '/' ? open_exactly(AT_FDCWD, path, O_NOFOLLOW) : -1;
-    bool is_same = current >= 0 && fstat(file, &before) == 0 && fstat(current, &now) == 0 &&
-                   same_file(&before, &now);
-    return take_fd(is_same ? &current : &file);
+    return in_current_view(caller, caller_open_fd(caller, fd));
 }
 
 /* Sets `*start` if the path is relative. */
