@@ -8,6 +8,7 @@
 #include "cli/watch/event.h"
 #include "config/load.h"
 #include "config/remedy.h"
+#include "policy/passages.h"
 #include "sandbox/follow.h"
 #include "sandbox/linux/devices.h"
 
@@ -54,14 +55,53 @@ static int refuse(struct inquiry *inquiry, const rule_set *rules, struct block *
     return 0;
 }
 
+/* Resolves the policy, and makes the target canonical. */
+static int locate(struct inquiry *inquiry, struct resolved *resolved, struct error *error)
+{
+    const struct settings *settings = &inquiry->settings;
+    struct arena *arena = settings->arena;
+    struct follower follower = {.arena = arena};
+    struct trail trail;
+    const char *path =
+        places_absolute(arena, &settings->places, settings->cwd.real, inquiry->target, error);
+    if (!path || boundary_check_secrets(&inquiry->boundary, error) < 0 ||
+        preview_policy(arena, &inquiry->boundary.policy, resolved, error) < 0 ||
+        follow_path(&follower, path, &trail, error) < 0)
+        return -1;
+    if (!trail.end.path)
+        return error_set(error, "%s leads nowhere: %s", path, strerror(trail.cause));
+    inquiry->target = trail.end.path;
+    return 0;
+}
+
+static int check_passage(struct inquiry *inquiry, const struct resolved *resolved,
+                         enum operation operation, struct error *error)
+{
+    struct stat status;
+    if (stat(inquiry->target, &status) == 0 && resolved_passage(resolved, &status))
+        return allow(inquiry,
+                     operation == OPERATION_SOCKET ? "an allowed socket" : "an allowed device");
+    return refuse(inquiry, &resolved->rules, &(struct block){.operation = operation}, error);
+}
+
+static int check_socket(struct inquiry *inquiry, struct error *error)
+{
+    struct resolved resolved;
+    return locate(inquiry, &resolved, error) < 0
+               ? -1
+               : check_passage(inquiry, &resolved, OPERATION_SOCKET, error);
+}
+
 static int check_connect(struct inquiry *inquiry, struct error *error)
 {
     struct arena *arena = inquiry->settings.arena;
     const struct boundary *boundary = &inquiry->boundary;
     const struct value *cause = boundary->network_cause;
-    if (strchr("/~.@", inquiry->target[0]))
+    if (inquiry->target[0] == '@')
         return refuse(inquiry, &(rule_set){0}, &(struct block){.operation = OPERATION_SOCKET},
                       error);
+    if (strchr("/~.", inquiry->target[0]))
+        return check_socket(inquiry, error);
     if (boundary_check_network(boundary, error) < 0)
         return -1;
     if (!boundary->policy.network)
@@ -74,24 +114,19 @@ static int check_connect(struct inquiry *inquiry, struct error *error)
 
 static int check_path(struct inquiry *inquiry, enum access wanted, struct error *error)
 {
-    const struct settings *settings = &inquiry->settings;
-    struct arena *arena = settings->arena;
-    struct follower follower = {.arena = arena};
-    struct trail trail;
+    struct arena *arena = inquiry->settings.arena;
     struct resolved resolved;
-    const char *path =
-        places_absolute(arena, &settings->places, settings->cwd.real, inquiry->target, error);
-    if (!path || boundary_check_secrets(&inquiry->boundary, error) < 0 ||
-        preview_policy(arena, &inquiry->boundary.policy, &resolved, error) < 0 ||
-        follow_path(&follower, path, &trail, error) < 0)
+    struct stat status;
+    if (locate(inquiry, &resolved, error) < 0)
         return -1;
-    if (!trail.end.path)
-        return error_set(error, "%s leads nowhere: %s", path, strerror(trail.cause));
-    inquiry->target = path = trail.end.path;
+    const char *path = inquiry->target;
     if (path_within(path, POLICY_SCRATCH))
         return allow(inquiry, "every command has " POLICY_SCRATCH " for scratch");
     if (path_within(path, "/dev") && devices_include(path_below(path, "/dev")))
         return allow(inquiry, "a harmless device");
+    if (device_can_be_allowed(path) && strcmp(path, "/dev/ptmx") != 0 && stat(path, &status) == 0 &&
+        (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)))
+        return check_passage(inquiry, &resolved, OPERATION_DEVICE, error);
     if (path_within(path, "/dev") || path_within(path, "/proc"))
         return error_set(
             error, "the rules do not cover /dev and /proc; look with: stile sandbox -- ls -l %s",

@@ -180,6 +180,16 @@ json_t *explain_boundary(const struct settings *settings, const struct boundary 
         if (json_array_append_new(rules, item) < 0)
             return NULL;
     }
+    for (size_t i = 0; resolved && i < resolved->passages.count; i++) {
+        const struct node *passage = &resolved->passages.items[i];
+        bool is_socket = S_ISSOCK(passage->type);
+        if (!S_ISLNK(passage->type) &&
+            json_array_append_new(
+                rules, json_pack("{ss so ss}", "access", is_socket ? "socket" : "device", "path",
+                                 json_text(passage->path), "origin",
+                                 is_socket ? "an allowed socket" : "an allowed device")) < 0)
+            return NULL;
+    }
     const char *network = boundary->network_filter ? "filtered" : "on";
     return json_pack("{so ss so ss sO}", "name", json_text(boundary->selection.name), "mode",
                      mode_name(boundary->mode), "origin",

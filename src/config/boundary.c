@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "config/entries.h"
 #include "config/leave.h"
+#include "config/passages.h"
 #include "config/requirements.h"
 #include "config/saved.h"
 #include "config/variables.h"
@@ -137,6 +138,8 @@ int boundary_build(struct settings *settings, struct boundary *boundary, struct 
         return -1;
     if (note_overruled_entries(settings, &boundary->policy, error) < 0 ||
         (settings->request->leave_sandbox && leave_sandbox(settings, boundary, error) < 0))
+        return -1;
+    if (sockets_complete(settings, boundary, error) < 0)
         return -1;
     return variables_build(settings, boundary, error);
 }

@@ -12,7 +12,7 @@
 #define SYSTEM_PATHS "/bin /sbin /usr /etc /lib /lib64 /nix/store /run/current-system/sw"
 
 /* Folders that a key stands for. Only the path, the flags and the origin are set. */
-typedef VECTOR(struct rule) base_list;
+typedef rule_list base_list;
 
 struct builder {
     struct settings *settings;
@@ -408,6 +408,11 @@ int entries_add(struct settings *settings, const struct selection *selection, st
             return -1;
     }
     size_t end = policy->entries.count;
+    if (list_step(&builder, "--allow-socket", &settings->request->allow_socket, "allow_socket", 0,
+                  &policy->sockets) < 0 ||
+        list_step(&builder, "--allow-device", &settings->request->allow_device, "allow_device", 0,
+                  &policy->devices) < 0)
+        return -1;
     base_list shown = {0};
     if (list_step(&builder, "--allow-read", &settings->request->allow_read, "allow_read",
                   RULE_OPTIONAL, &shown) < 0 ||

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/quote.h"
 #include "config/bars.h"
+#include "config/passages.h"
 
 #include <string.h>
 
@@ -83,12 +84,6 @@ static bool remedy_for_network(const struct advisor *advisor, struct remedy *rem
            remedy_add_flag(advisor, remedy, "-c", "sandbox_workspace_write.network_access=true");
 }
 
-static bool remedy_outside(const char *rule, struct remedy *remedy)
-{
-    *remedy = (struct remedy){rule, "every mode", .words = "a run outside the sandbox"};
-    return true;
-}
-
 bool remedy_for_block(const struct advisor *advisor, const struct block *block,
                       struct remedy *remedy)
 {
@@ -99,10 +94,9 @@ bool remedy_for_block(const struct advisor *advisor, const struct block *block,
     case OPERATION_CONNECT:
         return remedy_for_network(advisor, remedy);
     case OPERATION_SOCKET:
-        return remedy_outside("a command reaches only the unix sockets that it has made itself",
-                              remedy);
+        return remedy_for_socket(advisor, block->target, remedy);
     case OPERATION_DEVICE:
-        return remedy_outside("a command gets only the harmless devices", remedy);
+        return remedy_for_device(advisor, block->target, remedy);
     }
     return false;
 }

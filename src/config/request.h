@@ -16,6 +16,7 @@ struct request {
     bool bypass; /* --yolo */
     bool approve_for_me, search, strict;
     string_list overrides, enable, disable, add_dirs, allow_write, allow_read, allow_env;
+    string_list allow_socket, allow_device;
     char *const *environment; /* the caller's */
     /* What only libstile asks for */
     bool no_user_config, leave_sandbox;

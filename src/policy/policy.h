@@ -38,6 +38,8 @@ struct policy {
     /* Any kind but RULE_HIDE, with absolute paths as the user spelled
      * them. Resolving follows their symlinks, and adds the protected and hidden paths. */
     VECTOR(struct rule) entries;
+    /* The host's that the command may use. Only a path as spelled, an origin and RULE_OPTIONAL. */
+    rule_list sockets, devices;
     unsigned glob_depth; /* how far below its literal folder a pattern reaches; 0 for no limit */
     const char *cache_project; /* whose layer takes writes to the tool caches; NULL for none */
     struct places places;

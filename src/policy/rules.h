@@ -53,6 +53,8 @@ struct rule {
     const char *origin; /* for messages: "--add-dir", "core.hooksPath", a file and line */
 };
 
+typedef VECTOR(struct rule) rule_list;
+
 /* Kept in the order of path_compare, then of kind. Zero-initialised, it denies everything. */
 typedef VECTOR(struct rule) rule_set;
 

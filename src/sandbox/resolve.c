@@ -163,10 +163,7 @@ static int check_suspects(const struct resolver *resolver, const opening_list *o
         const char *end = opening->trail.end.path;
         enum access wanted = entry->kind == RULE_WRITE ? ACCESS_WRITE : ACCESS_READ;
         if (opening->suspect && resolver_access(resolver, end) < wanted)
-            return error_set(resolver->error,
-                             "%s: %s goes through the symlink %s, which a sandboxed command could "
-                             "have made; if you do mean %s, name that",
-                             entry->origin, entry->path, opening->suspect, end);
+            return resolver_refuse_planted(resolver, entry, opening->suspect, end);
     }
     return 0;
 }
@@ -360,7 +357,7 @@ int resolve_policy(struct arena *arena, const struct policy *policy, struct reso
         arena, policy, resolved, error, {.arena = arena, .rules = &resolved->rules}};
     opening_list openings = {0};
     if (add_entries(&resolver, &openings) < 0 || protect_roots(&resolver, &openings) < 0 ||
-        hide_secrets(&resolver) < 0 || find_caches(&resolver) < 0 ||
+        hide_secrets(&resolver) < 0 || find_passages(&resolver) < 0 || find_caches(&resolver) < 0 ||
         check_suspects(&resolver, &openings) < 0 || find_cwd(&resolver) < 0 ||
         find_name_services(&resolver) < 0 || list_ledger_roots(&resolver, &openings) < 0)
         return -1;

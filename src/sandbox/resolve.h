@@ -4,6 +4,7 @@
 #include "policy/policy.h"
 #include "sandbox/caches.h"
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 /* What a rule's path led to. */
@@ -18,11 +19,13 @@ struct node {
 struct resolved {
     rule_set rules;
     VECTOR(struct node) nodes; /* one for each path in `rules`, in the order of path_compare */
-    string_list sockets;       /* the host's unix sockets that the command may reach */
+    string_list sockets;       /* those of the host's name services */
     /* Canonical. They have no rules, since most are missing and rules cost start-up time. */
     string_list missing_secrets;
     string_list spares;       /* empty folders that may be renamed into a grant */
     string_list ledger_roots; /* the roots that a run has to enter in the ledger */
+    /* The allowed sockets and devices, and the symlinks in /dev that lead to them. */
+    VECTOR(struct node) passages;
     struct caches caches;
     const char *cwd; /* canonical */
     bool network;
@@ -39,3 +42,7 @@ int resolved_add(struct arena *arena, struct resolved *resolved, const struct no
  * they were found by. */
 int resolved_keep_limits(struct arena *arena, struct resolved *resolved,
                          const struct resolved *before, struct error *error);
+
+/* The passage that this file is, or NULL. Its path does not count, as a command may be able to put
+ * another there. */
+const struct node *resolved_passage(const struct resolved *resolved, const struct stat *status);

@@ -28,6 +28,15 @@ bool resolver_could_be_planted(const struct resolver *resolver, const char *link
            could_be_planted(resolver->policy->places.state, &(string_list){0}, link);
 }
 
+int resolver_refuse_planted(const struct resolver *resolver, const struct rule *entry,
+                            const char *link, const char *end)
+{
+    return error_set(resolver->error,
+                     "%s: %s goes through the symlink %s, which a sandboxed command could "
+                     "have made; if you do mean %s, name that",
+                     entry->origin, entry->path, link, end);
+}
+
 int resolver_add(struct resolver *resolver, const struct node *node, struct rule rule)
 {
     if (!node->path)

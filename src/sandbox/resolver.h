@@ -40,6 +40,12 @@ int protect_repositories(struct resolver *resolver, const string_list *roots);
 /* Whether a sandboxed command could have made this symlink. The roots must have their rules. */
 bool resolver_could_be_planted(const struct resolver *resolver, const char *link);
 
+/* Fails, as `entry` leads to `end` through such a symlink. */
+int resolver_refuse_planted(const struct resolver *resolver, const struct rule *entry,
+                            const char *link, const char *end);
+
+int find_passages(struct resolver *resolver);
+
 int find_caches(struct resolver *resolver);
 
 int hide_secrets(struct resolver *resolver);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "policy/passages.h"
 #include "sandbox/linux/mounts.h"
 #include "sandbox/linux/plan.h"
 
@@ -16,6 +17,8 @@
 enum {
     TERMINAL_NUMBER_LIMIT = 512
 };
+
+#define STAGE_HOST_DEV "host"
 
 static const struct {
     const char *name, *target;
@@ -120,5 +123,40 @@ int devices_install(int stage, const device_list *devices, struct error *error)
     VECTOR_EACH (device, devices)
         if (mount_attach(device->mount, dev, device->name) < 0 && terminal_number(device->name) < 0)
             return error_errno(error, "can't make /dev/%s", device->name);
+    return 0;
+}
+
+int devices_keep_hosts(int stage, int copy, struct error *error)
+{
+    AUTO_CLOSE int owned = copy;
+    if (owned < 0 || mkdirat(stage, STAGE_HOST_DEV, S_IRWXU) < 0 ||
+        mount_attach(take_fd(&owned), stage, STAGE_HOST_DEV) < 0)
+        return error_errno(error, "can't reach the host's /dev");
+    return 0;
+}
+
+static int pass(int stage, const struct node *node)
+{
+    const char *name = path_below(node->path, "/dev");
+    char text[PATH_MAX];
+    AUTO_CLOSE int host = open_exactly(stage, STAGE_HOST_DEV, O_DIRECTORY);
+    AUTO_CLOSE int dev = open_exactly(stage, "dev", O_DIRECTORY);
+    if (path_copy(text, name) && strchr(text, '/') && path_to_parent(text) &&
+        make_folders(dev, text, 0755) < 0)
+        return -1;
+    if (S_ISLNK(node->type))
+        return read_link(host, name, text) ? symlinkat(text, dev, name) : -1;
+    AUTO_CLOSE int copy = mount_copy(host, name, MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID);
+    return copy < 0 || mount_point_make(stage, dev, name, S_IFREG) < 0
+               ? -1
+               : mount_attach(take_fd(&copy), AT_FDCWD, node->path);
+}
+
+int devices_pass(int stage, const struct resolved *resolved, struct error *error)
+{
+    VECTOR_EACH (node, &resolved->passages)
+        if (device_can_be_allowed(node->path) &&
+            faccessat(AT_FDCWD, node->path, F_OK, AT_SYMLINK_NOFOLLOW) < 0 && pass(stage, node) < 0)
+            return error_errno(error, "can't pass on %s", node->path);
     return 0;
 }

@@ -76,6 +76,8 @@ void handover_send(int pipe, const struct resolved *resolved)
         put(stream, rule, sizeof *rule, rule->path);
     VECTOR_EACH (node, &resolved->nodes)
         put(stream, node, sizeof *node, node->path);
+    VECTOR_EACH (node, &resolved->passages)
+        put(stream, node, sizeof *node, node->path);
     put_caches(stream, &resolved->caches);
     put_strings(stream, &resolved->sockets);
     put_strings(stream, &resolved->spares);
@@ -96,6 +98,9 @@ static bool get_resolved(FILE *stream, struct arena *arena, struct resolved *res
     for (struct node node; whole && resolved->nodes.count < sent.nodes.count;)
         whole = get(stream, arena, &node, sizeof node, &node.path) &&
                 VECTOR_PUSH(arena, &resolved->nodes, node);
+    for (struct node node; whole && resolved->passages.count < sent.passages.count;)
+        whole = get(stream, arena, &node, sizeof node, &node.path) &&
+                VECTOR_PUSH(arena, &resolved->passages, node);
     whole = whole && get_caches(stream, arena, &sent.caches, &resolved->caches);
     return whole && get_strings(stream, arena, sent.sockets.count, &resolved->sockets) &&
            get_strings(stream, arena, sent.spares.count, &resolved->spares) &&

@@ -67,6 +67,7 @@ static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
 
 static int build_view(struct launch *launch, struct sandbox *sandbox, struct error *error)
 {
+    sandbox->walls.may_widen = launch->line.requests >= 0;
     mode_t mask = umask(0);
     int result =
         walls_build(launch->arena, &sandbox->plan, &launch->inherited, &sandbox->walls, error);

@@ -179,11 +179,11 @@ static bool bind_cache(const struct builder *builder, const char *path, int over
     if (mount_attach(mount_copy(source, "", 0), real, "") < 0)
         return false;
     /* Nobody listens on an overlay's likeness of a socket. */
-    VECTOR_EACH (socket, &builder->resolved->sockets) {
+    VECTOR_EACH (socket, &builder->resolved->passages) {
         AUTO_CLOSE int likeness =
-            path_within(*socket, path) ? open_exactly(AT_FDCWD, *socket, 0) : -1;
+            path_within(socket->path, path) ? open_exactly(AT_FDCWD, socket->path, 0) : -1;
         if (likeness >= 0)
-            (void)mount_attach(mount_copy(real, path_below(*socket, path), 0), likeness, "");
+            (void)mount_attach(mount_copy(real, path_below(socket->path, path), 0), likeness, "");
     }
     return true;
 }

@@ -8,6 +8,7 @@
 
 #define RIGHTS_TO_READ (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR)
 #define RIGHTS_TO_REWRITE (LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_TRUNCATE)
+#define RIGHTS_TO_DEVICE (RIGHTS_TO_READ | RIGHTS_TO_REWRITE | LANDLOCK_ACCESS_FS_IOCTL_DEV)
 /* What could put something under a guarded name that other programs would act on. */
 #define RIGHTS_TO_NAME                                                                             \
     (LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_SYM | LANDLOCK_ACCESS_FS_MAKE_FIFO |    \
@@ -161,13 +162,25 @@ static bool plan_host_devices(struct planner *planner)
 {
     for (const char *const *name = harmless_devices; *name; name++) {
         const char *path = arena_printf(planner->arena, "/dev/%s", *name);
-        if (!path ||
-            !add_floor_rule(planner, path,
-                            RIGHTS_TO_READ | RIGHTS_TO_REWRITE | LANDLOCK_ACCESS_FS_IOCTL_DEV))
+        if (!path || !add_floor_rule(planner, path, RIGHTS_TO_DEVICE))
             return false;
     }
     return VECTOR_PUSH(planner->arena, &planner->plan->floor.unreadable, "/dev") &&
            add_floor_rule(planner, "/proc", RIGHTS_TO_READ);
+}
+
+/* With walls, the rule for the command's own /dev covers the devices. */
+static bool plan_passages(struct planner *planner)
+{
+    VECTOR_EACH (node, &planner->plan->resolved->passages) {
+        bool is_socket = S_ISSOCK(node->type);
+        if (!is_socket && (S_ISLNK(node->type) || planner->plan->level != LEVEL_GATE))
+            continue;
+        if (!add_floor_rule(planner, node->path,
+                            is_socket ? LANDLOCK_ACCESS_FS_RESOLVE_UNIX : RIGHTS_TO_DEVICE))
+            return false;
+    }
+    return true;
 }
 
 static bool plan_floor_rules(struct planner *planner, enum access base)
@@ -259,6 +272,13 @@ static int check_enforceable(const struct planner *planner, enum access base, st
     if (planner->plan->level == LEVEL_GATE && planner->plan->all_writable)
         return error_set(error, "level gate can't keep a root of / from reaching the kernel's "
                                 "files and the host's devices; work in a folder below it");
+    VECTOR_EACH (node, &planner->plan->resolved->passages)
+        if (S_ISSOCK(node->type) && (planner->plan->traps & REFUSE_UNIX_SOCKETS))
+            return error_set(
+                error,
+                "level walls can't open %s alone without Landlock ABI 9; leave that socket "
+                "out, or see stile doctor for a stronger level",
+                node->path);
     if (base == ACCESS_DENIED && !planner->plan->floor.handled)
         return error_set(error, "a profile that may not read / needs Landlock, which this host "
                                 "lacks; give it \":root\" = \"read\"");
@@ -282,7 +302,7 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
     VECTOR_EACH (node, &resolved->nodes)
         if (!plan_node(&planner, node))
             return error_no_memory(error);
-    if (!plan_floor_rules(&planner, base))
+    if (!plan_floor_rules(&planner, base) || !plan_passages(&planner))
         return error_no_memory(error);
     fit_floor(plan, base);
     plan->withholds_new_files = !(rights_in(plan, "/") & LANDLOCK_ACCESS_FS_MAKE_REG);

@@ -1,5 +1,6 @@
 #include "sandbox/linux/requests.h"
 
+#include "sandbox/linux/devices.h"
 #include "sandbox/linux/freeze.h"
 #include "sandbox/linux/handover.h"
 #include "sandbox/linux/widen.h"
@@ -26,6 +27,8 @@ static int widen(struct supervisor *supervisor, struct error *error)
         return -1;
     int result =
         widen_plan(launch->arena, supervisor->broker.plan, wider, &launch->host, plan, error);
+    if (result == 0 && launch_has_walls(launch))
+        result = devices_pass(supervisor->watch.stage, wider, error);
     if (result == 0)
         result = broker_replan(&supervisor->broker, plan, error);
     if (result < 0 && error->code == WIDEN_HALF_DONE) {

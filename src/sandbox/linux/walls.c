@@ -38,6 +38,8 @@ int walls_build(struct arena *arena, const struct plan *plan, const inherited_li
     if (covers_copy_sources(plan, sources, error) < 0 ||
         devices_copy(arena, inherited, &devices, error) < 0)
         return errno == ENOSYS || errno == EPERM ? host_refused(error, "copying a mount") : -1;
+    bool passes_devices = walls->may_widen || plan->resolved->passages.count;
+    AUTO_CLOSE int host_dev = passes_devices ? mount_copy(AT_FDCWD, "/dev", MOUNT_ATTR_NOSUID) : -1;
     AUTO_CLOSE int layer = overlays_copy_layer(&plan->resolved->caches);
     AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
     /* Root also owns /proc/PID/net, which no seal can cover, and which may show the host's network.
@@ -54,6 +56,9 @@ int walls_build(struct arena *arena, const struct plan *plan, const inherited_li
     overlays_install(plan->resolved, walls->stage, take_fd(&layer));
     if (devices_install(walls->stage, &devices, error) < 0 ||
         covers_install(plan, walls->stage, sources, error) < 0)
+        return -1;
+    if (passes_devices && (devices_keep_hosts(walls->stage, take_fd(&host_dev), error) < 0 ||
+                           devices_pass(walls->stage, plan->resolved, error) < 0))
         return -1;
     if (!walls->as_root)
         ssh_config_adopt(walls->stage);

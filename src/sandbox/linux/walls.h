@@ -10,6 +10,7 @@
 #include "sandbox/linux/plan.h"
 
 struct walls {
+    bool may_widen; /* set it before walls_build */
     bool as_root, own_network;
     struct network network;
     int settings; /* /proc/sys */

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 
 static enum access access_in(const struct plan *plan, const struct node *node)
 {
@@ -16,6 +17,22 @@ static bool becomes_writable(const struct plan *before, const struct plan *after
                              const struct node *node)
 {
     return access_in(after, node) == ACCESS_WRITE && access_in(before, node) != ACCESS_WRITE;
+}
+
+/* A command may have moved another socket to the path of an allowed one. */
+static int check_passage(const struct plan *before, const struct node *node, struct error *error)
+{
+    VECTOR_EACH (known, &before->resolved->passages) {
+        if (strcmp(known->path, node->path) != 0)
+            continue;
+        bool is_same = known->device == node->device && known->inode == node->inode;
+        return is_same || access_in(before, node) != ACCESS_WRITE
+                   ? 0
+                   : error_set(error, "%s has been replaced; run the command again", node->path);
+    }
+    return before->level == LEVEL_WALLS
+               ? error_set(error, "level walls can't give a running command %s", node->path)
+               : 0;
 }
 
 int widen_plan(struct arena *arena, const struct plan *before, const struct resolved *wider,
@@ -33,6 +50,9 @@ int widen_plan(struct arena *arena, const struct plan *before, const struct reso
         if (after->level == LEVEL_WALLS && becomes_writable(before, after, node))
             return error_set(error, "level walls can't give a running command a folder");
     }
+    VECTOR_EACH (node, &wider->passages)
+        if (check_passage(before, node, error) < 0)
+            return -1;
     after->floor = before->floor;
     after->traps = before->traps;
     after->withholds_new_files = before->withholds_new_files;

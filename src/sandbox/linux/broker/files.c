@@ -80,6 +80,9 @@ static bool may_reopen(const struct opening *opening, int file, const struct sta
                may_change(plan, file, &opening->place);
     if (plan->level != LEVEL_GATE && (S_ISCHR(status->st_mode) || is_in_procfs(file)))
         return false;
+    /* The floor knows only those that were allowed at the start. */
+    if (plan->level == LEVEL_GATE && plan->revision && resolved_passage(plan->resolved, status))
+        return true;
     if (S_ISCHR(status->st_mode))
         return status->st_rdev == makedev(PTMX_MAJOR, PTMX_MINOR) ||
                is_own_terminal(opening->broker, status);
@@ -129,7 +132,7 @@ static long open_existing(const struct opening *opening, int found)
         block_opening(opening->broker, opening->caller, file);
     if (opened < 0 || fcntl(opened, F_SETFL, reopening.flags) < 0)
         return -1;
-    if (S_ISCHR(status.st_mode))
+    if (S_ISCHR(status.st_mode) && status.st_rdev == makedev(PTMX_MAJOR, PTMX_MINOR))
         remember_terminal(opening->broker, opened);
     return caller_give_fd(opening->caller, take_fd(&opened), reopening.flags & O_CLOEXEC);
 }

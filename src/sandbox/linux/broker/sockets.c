@@ -96,6 +96,8 @@ static bool is_reachable_file(const struct broker *broker, int file)
     VECTOR_EACH (own, &broker->sockets)
         if (own->file >= 0 && fstat(own->file, &status) == 0 && same_file(&status, &wanted))
             return true;
+    if (resolved_passage(broker->plan->resolved, &wanted))
+        return true;
     VECTOR_EACH (path, &broker->plan->resolved->sockets)
         if (stat(*path, &status) == 0 && same_file(&status, &wanted))
             return true;
