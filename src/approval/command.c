@@ -121,7 +121,7 @@ static bool runs_fixed_program(struct inspection *inspection, const struct simpl
     if (strcmp(word, "cd") == 0)
         return true;
     /* Bash evaluates the subscript in the name of a variable. */
-    if (words_contain("printf test", word))
+    if (words_contain("[ printf test", word))
         VECTOR_EACH (argument, &command->words)
             if (strncmp(*argument, "-v", 2) == 0)
                 return false;

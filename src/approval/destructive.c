@@ -9,7 +9,7 @@ static bool has_option(const string_list *words, char letter, const char *name)
 {
     for (size_t i = 1; i < words->count && strcmp(words->items[i], "--") != 0; i++) {
         const char *word = words->items[i];
-        size_t length = strcspn(word, (const char[]){'=', COMPUTED, '\0'});
+        size_t length = strcspn(word, "=" COMPUTED_WORD);
         if (word[0] != '-')
             continue;
         if (word[1] == '-' ? length > 2 && strncmp(word, name, length) == 0

@@ -34,8 +34,9 @@ const char *scan_word(struct scanner *scanner, bool *quoted);
 /* Reads as between double quotes, up to `closing` or the end. */
 void scan_expanding(struct scanner *scanner, char closing, letter_list *letters);
 
-/* Reads the commands after an opening parenthesis, and the closing one. */
-void scan_subshell(struct scanner *scanner);
+/* Reads the commands after an opening parenthesis, and the closing one. A second opening one starts
+ * arithmetic, in which << and # are operators. */
+void scan_subshell(struct scanner *scanner, bool in_arithmetic);
 
 /* Reads another text at this point of the script: as commands, or only for its substitutions. */
 void scan_aside(struct scanner *scanner, const char *text, bool as_commands);

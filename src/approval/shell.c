@@ -214,18 +214,17 @@ static bool take_parenthesis(struct scanner *scanner, struct list *list, bool is
     }
     end_command(scanner, list);
     if (opens)
-        scan_subshell(scanner);
+        scan_subshell(scanner, scanner->in_arithmetic);
     return opens || !is_nested;
 }
 
 static void take_process_substitution(struct scanner *scanner, struct list *list)
 {
-    static const char computed[] = {COMPUTED, '\0'};
     scanner->next += 2;
     scanner->script->is_opaque = true;
-    scan_subshell(scanner);
+    scan_subshell(scanner, false);
     if (list->command && list->command->words.count &&
-        !VECTOR_PUSH(scanner->arena, &list->command->words, computed))
+        !VECTOR_PUSH(scanner->arena, &list->command->words, COMPUTED_WORD))
         scan_out_of_memory(scanner);
 }
 
@@ -236,7 +235,7 @@ static void scan_list(struct scanner *scanner, bool is_nested)
         const char *next = scanner->next;
         if (strncmp(next, "\\\n", 2) == 0) {
             scanner->next += 2;
-        } else if (*next == '#') {
+        } else if (*next == '#' && !scanner->in_arithmetic) {
             scanner->script->is_opaque = true;
             scanner->next = strchrnul(next, '\n');
         } else if (strchr("<>", *next) && next[1] == '(') {
@@ -254,10 +253,10 @@ static void scan_list(struct scanner *scanner, bool is_nested)
     end_command(scanner, &list);
 }
 
-void scan_subshell(struct scanner *scanner)
+void scan_subshell(struct scanner *scanner, bool in_arithmetic)
 {
     bool was_arithmetic = scanner->in_arithmetic;
-    scanner->in_arithmetic |= *scanner->next == '(';
+    scanner->in_arithmetic = in_arithmetic || *scanner->next == '(';
     if (shell_account(scanner->script, 0, ++scanner->nesting, scanner->error) < 0)
         scan_fail(scanner);
     scan_list(scanner, true);

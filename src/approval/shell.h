@@ -5,6 +5,7 @@
 
 /* Stands in a word for a part that only running the script would tell, such as $NAME. */
 #define COMPUTED '\x1a'
+#define COMPUTED_WORD "\x1a"
 
 enum {
     SHELL_NESTING_LIMIT = 32,

@@ -22,13 +22,16 @@ static const char *finish(struct scanner *scanner, letter_list *letters)
 
 static void close_quote(struct scanner *scanner, char closing)
 {
+    if (scanner->failed)
+        return;
     if (*scanner->next == closing) {
         scanner->next++;
-    } else if (scanner->only_quotes && !scanner->failed) {
+    } else if (scanner->only_quotes) {
         error_set(scanner->error, "an example has a %c that is not closed", closing);
         scan_fail(scanner);
     } else {
-        scanner->script->is_opaque = true;
+        /* The shell may read it otherwise, and find any command in it. */
+        scan_aside(scanner, COMPUTED_WORD, true);
     }
 }
 
@@ -123,7 +126,7 @@ static void scan_expansion(struct scanner *scanner, bool in_quotes, letter_list 
     if (first == '(' || first == '{') {
         scanner->next++;
         if (first == '(')
-            scan_subshell(scanner);
+            scan_subshell(scanner, false);
         else
             scan_braced(scanner, in_quotes);
     } else if (isalpha((unsigned char)first) || first == '_') {

@@ -105,13 +105,14 @@ static int read_string(struct reader *reader, bool raw)
 static int read_symbol(struct reader *reader)
 {
     const char *start = reader->next++;
+    if (!isgraph((unsigned char)*start))
+        return error_set(reader->error, "a special character, such as a no-break space or a curly "
+                                        "quote, stands outside a string; retype it");
     if (strchr("([", *start) && reader->depth++ == 0)
         reader->opening_line = reader->line;
     if (strchr(")]", *start) && reader->depth > 0)
         reader->depth--;
     if (strchr("+=", *start) && *reader->next == '=')
-        reader->next++;
-    while ((*reader->next & 0xc0) == 0x80)
         reader->next++;
     return add(reader, TOKEN_SYMBOL, start, (size_t)(reader->next - start));
 }

@@ -36,8 +36,6 @@ static const struct wrapper wrappers[] = {
     {"xargs", "EILPadns", "--arg-file --delimiter --max-args --max-chars --max-procs", "", 0},
 };
 
-static const char computed[] = {COMPUTED, '\0'};
-
 struct unwrapper {
     struct arena *arena;
     struct script *script;
@@ -121,11 +119,12 @@ static int unwrap_shell(const struct unwrapper *unwrapper, const char *name)
         reads_input |= !is_long && strchr(option, 's');
         i += is_long ? words_contain("--init-file --rcfile", option) : !!strpbrk(option, "oO");
     }
+    unwrapper->script->is_opaque |= i != 2;
     if (has_script)
         return i < words->count ? add_script(unwrapper, words->items[i]) : 0;
     if (i < words->count && !reads_input && strcmp(words->items[i], "/dev/stdin") != 0)
         return 0;
-    return add_script(unwrapper, unwrapper->outer->input ? unwrapper->outer->input : computed);
+    return add_script(unwrapper, unwrapper->outer->input ? unwrapper->outer->input : COMPUTED_WORD);
 }
 
 static int unwrap_find(const struct unwrapper *unwrapper)
@@ -192,7 +191,8 @@ static int unwrap_wrapper(const struct unwrapper *unwrapper, const struct wrappe
             break;
         }
         /* It may change which program runs, or where. */
-        unwrapper->script->is_opaque |= strcmp(name, "git") != 0 || strcmp(word, "-C") != 0;
+        unwrapper->script->is_opaque |=
+            strcmp(name, "git") != 0 || !words_contain("-C --no-pager", word);
     }
     /* A rule on `git push` is also about `git -C FOLDER push`. */
     if (strcmp(name, "git") == 0)
@@ -201,7 +201,7 @@ static int unwrap_wrapper(const struct unwrapper *unwrapper, const struct wrappe
         return add_joined(unwrapper, "", i);
     bool appends = strcmp(name, "xargs") == 0;
     unwrapper->script->is_opaque |= appends || strcmp(name, "chroot") == 0;
-    return add_command(unwrapper, NULL, i, words->count, appends ? computed : NULL);
+    return add_command(unwrapper, NULL, i, words->count, appends ? COMPUTED_WORD : NULL);
 }
 
 static int unwrap(const struct unwrapper *unwrapper)
@@ -221,10 +221,10 @@ static int unwrap(const struct unwrapper *unwrapper)
     if (strcmp(name, "find") == 0)
         return unwrap_find(unwrapper);
     /* $SUDO COMMAND, where the first word may come to nothing. */
-    if (strcmp(words->items[0], computed) != 0)
+    if (strcmp(words->items[0], COMPUTED_WORD) != 0)
         return 0;
     size_t start = 1;
-    while (start < words->count && strcmp(words->items[start], computed) == 0)
+    while (start < words->count && strcmp(words->items[start], COMPUTED_WORD) == 0)
         start++;
     return add_command(unwrapper, NULL, start, words->count, NULL);
 }

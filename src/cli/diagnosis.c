@@ -134,7 +134,8 @@ static void check_network(struct patient *patient, struct finding *finding)
     const struct value *policy = value_get(patient->settings.root, "approval_policy");
     const char *approvals = policy && policy->type == VALUE_STRING ? policy->string : "granular";
     conclude(finding, "ok",
-             "the network is %s, and approvals are %s (stile sandbox itself never asks)",
+             "the network is %s, and approvals are %s (stile sandbox asks only with --ask or "
+             "--approve-for-me)",
              patient->boundary.policy.network ? "on" : "off", policy ? approvals : "on-request");
 }
 

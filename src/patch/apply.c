@@ -23,16 +23,16 @@ static bool locate(const char *name, char path[PATH_MAX])
     if (!realpath(name[0] == '/' ? "/" : ".", path))
         return false;
     char component[NAME_MAX + 1];
-    char longer[PATH_MAX];
+    char joined[PATH_MAX];
     while (rest[strspn(rest, "/")]) {
-        if (!path_next(&rest, component) || !path_join(longer, path, component))
+        if (!path_next(&rest, component) || !path_join(joined, path, component))
             return false;
         bool is_dots = strcmp(component, ".") == 0 || strcmp(component, "..") == 0;
-        if (strcmp(component, ".") == 0 || ((*rest || is_dots) && realpath(longer, path)))
+        if (strcmp(component, ".") == 0 || ((*rest || is_dots) && realpath(joined, path)))
             continue;
         if (is_dots || (*rest && errno != ENOENT))
             return false;
-        path_copy(path, longer);
+        memcpy(path, joined, strlen(joined) + 1);
     }
     return true;
 }

@@ -31,7 +31,8 @@ struct line {
 struct editor {
     struct arena *arena;
     VECTOR(struct line) lines;
-    size_t next; /* the first line that is not written or dropped yet */
+    size_t next;     /* the first line that is not written or dropped yet */
+    size_t hunk_end; /* the first line after the current hunk */
     size_t effort;
     bool has_return; /* the last line passed */
     struct buffer output;
@@ -114,6 +115,13 @@ static size_t find(struct editor *editor, const struct bytes *wanted, size_t cou
     return NOWHERE;
 }
 
+static size_t find_old(struct editor *editor, const struct bytes *wanted, size_t count, bool at_end)
+{
+    size_t total = editor->lines.count;
+    bool fits = count <= total - editor->next;
+    return find(editor, wanted, count, at_end && fits ? total - count : editor->next);
+}
+
 static void write_line(struct editor *editor, struct bytes text)
 {
     buffer_add(&editor->output, text.start, text.length);
@@ -122,7 +130,7 @@ static void write_line(struct editor *editor, struct bytes text)
 
 static void pass_lines(struct editor *editor, size_t end, bool keep)
 {
-    for (; editor->next < end && editor->next < editor->lines.count; editor->next++) {
+    for (; editor->next < end; editor->next++) {
         editor->has_return = editor->lines.items[editor->next].has_return;
         if (keep)
             write_line(editor, editor->lines.items[editor->next].text);
@@ -162,16 +170,17 @@ static int seek_hunk(struct editor *editor, const struct hunk *hunk, struct erro
             return error_no_memory(error);
     if (!old.count)
         return 0;
-    size_t total = editor->lines.count;
-    bool fits = old.count <= total - editor->next;
-    size_t at =
-        find(editor, old.items, old.count, hunk->at_end && fits ? total - old.count : editor->next);
+    size_t count = old.count;
+    size_t at = find_old(editor, old.items, count, hunk->at_end);
     /* The last line's ending is often taken for one more, empty line. */
-    if (at == NOWHERE && !old.items[old.count - 1].length && old.count - 1 <= total - editor->next)
-        at = find(editor, old.items, old.count - 1, total - (old.count - 1));
+    if (at == NOWHERE && !old.items[count - 1].length) {
+        count--;
+        at = find_old(editor, old.items, count, hunk->at_end || count == 0);
+    }
     if (at == NOWHERE)
         return report_missing(editor, old.items, old.count, error);
     pass_lines(editor, at, true);
+    editor->hunk_end = at + count;
     return 0;
 }
 
@@ -188,7 +197,7 @@ static void write_hunk(struct editor *editor, const struct hunk *hunk)
     VECTOR_EACH (line, &hunk->lines)
         if (line->sign == '+')
             write_line(editor, bytes_of(line->text));
-        else
+        else if (editor->next < editor->hunk_end)
             pass_lines(editor, editor->next + 1, line->sign == ' ');
 }
 

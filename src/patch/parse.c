@@ -15,13 +15,17 @@ struct parser {
     unsigned blank_lines; /* not yet taken: they are context only if their hunk goes on */
 };
 
-static char *trim(char *text)
+static char *trim_end(char *text)
 {
-    text += strspn(text, BLANKS);
     size_t length = strlen(text);
     while (length > 0 && strchr(BLANKS, text[length - 1]))
         text[--length] = '\0';
     return text;
+}
+
+static char *trim(char *text)
+{
+    return trim_end(text + strspn(text, BLANKS));
 }
 
 /* What follows `prefix`, trimmed, if the line starts with it. */
@@ -143,8 +147,10 @@ static int take_line(struct parser *parser, char *line)
     }
     if (line[0] == '*' || !change || change->kind == CHANGE_DELETE)
         return take_marker(parser, trim(line));
-    const char *heading = change->kind == CHANGE_UPDATE ? after(line, "@@") : NULL;
-    return heading ? take_heading(parser, change, heading) : take_content(parser, change, line);
+    if (change->kind != CHANGE_UPDATE || strncmp(line, "@@", 2) != 0)
+        return take_content(parser, change, line);
+    /* Its indentation may be what tells it from another line. */
+    return take_heading(parser, change, trim_end(line + 2 + (line[2] == ' ')));
 }
 
 int patch_parse(struct arena *arena, const char *text, size_t length, struct patch *patch,

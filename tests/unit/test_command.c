@@ -84,6 +84,7 @@ static const char *const hideouts[] = {
     "echo $((1 + $(@)))",
     "echo $((1 << 2))\n@\n2",
     "a[1<<2]=3\n@",
+    "echo $((1 + $(cat <<E\n'\nE\n@)))",
     "if @; then :; fi",
     "if :; then :; else @; fi",
     "while :; do @; done",
@@ -158,6 +159,7 @@ DEFINE_TEST(no_spelling_hides_a_program)
                                            "$(which id)",
                                            "{id,-u}",
                                            "echo id | sh",
+                                           "cat <<E\n'\nE\\\n\nid",
                                            "for a in push; do git $a; done",
                                            "git -C x -c a=b push",
                                            "echo push | xargs git"};

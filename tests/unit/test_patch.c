@@ -28,6 +28,8 @@ DEFINE_TEST(hunks_land_where_they_should)
         {"a\nb", "-a\n+A", "A\nb\n"},
         {"a\n\nb\n", " a\n\n-b\n+B\n", "a\n\nB\n"},
         {"a\n", "-a\n+A\n ", "A\n"},
+        {"a\nb\n", "-a\n-", "b\n"},
+        {" f\nx\nf\nx\n", "@@  f\n-x\n+y", " f\ny\nf\nx\n"},
         {" x\nx\n", "-x\n+y", " x\ny\n"},
         {"\ta \nb\n", " a\n-b\n+B", "\ta \nB\n"},
         {"\u201chi\u201d \u2014\u00a0x\nb\n", " \"hi\" - x\n-b", "\u201chi\u201d \u2014\u00a0x\n"},

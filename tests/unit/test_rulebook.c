@@ -72,6 +72,7 @@ DEFINE_TEST(anything_else_is_an_error_with_its_line)
         {"A = 'a' + ['b']", "two strings or two lists"},
         {"A = ['a' 'b']", "expected ]"},
         {"A = 'caf\xe9'", "UTF-8"},
+        {"A =\u00a0'a'", "no-break space"},
         {"A = '\\0'", "number"},
         {"A = 'a\nB = 'b'", "not closed"},
         {"prefix_rule(['a']\n\n", "never closed"},
