@@ -48,6 +48,15 @@ int open_exactly(int folder, const char *path, int flags)
     return (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
 }
 
+int open_parent(const char *path)
+{
+    char parent[PATH_MAX];
+    if (!path_copy(parent, path))
+        return -1;
+    path_to_parent(parent);
+    return open_exactly(AT_FDCWD, parent, O_DIRECTORY);
+}
+
 struct fd_path path_of_fd(int fd)
 {
     struct fd_path path;

@@ -25,6 +25,9 @@ int descriptor_parse(const char *text);
  * last component may be one, and is opened as such. */
 int open_exactly(int folder, const char *path, int flags);
 
+/* The same for the folder that holds the canonical `path`. */
+int open_parent(const char *path);
+
 /* A path that leads to what `fd` has open. */
 struct fd_path {
     char text[32];

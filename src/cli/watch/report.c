@@ -63,10 +63,7 @@ static int refuse_planted_links(struct arena *arena, const struct policy *policy
 
 static int open_file(const char *path, struct stat *status)
 {
-    char parent[PATH_MAX];
-    path_copy(parent, path);
-    path_to_parent(parent);
-    AUTO_CLOSE int folder = open_exactly(AT_FDCWD, parent, O_DIRECTORY);
+    AUTO_CLOSE int folder = open_parent(path);
     if (folder < 0)
         return -1;
     /* Under another name, the command could still write it. */
