@@ -40,11 +40,11 @@ static const char *with_origin(struct arena *arena, const struct remedy *remedy)
 }
 
 /* A NULL `block` is a read of the target. */
-static int refuse(struct inquiry *inquiry, const rule_set *rules, struct block *block,
+static int refuse(struct inquiry *inquiry, const struct resolved *resolved, struct block *block,
                   struct error *error)
 {
     struct advisor advisor = {inquiry->settings.arena, &inquiry->settings, &inquiry->boundary,
-                              rules};
+                              &resolved->rules, &resolved->git_rules};
     if (block && !path_copy(block->target, inquiry->target))
         return error_errno(error, "cannot check that");
     if (block ? remedy_for_block(&advisor, block, &inquiry->remedy)
@@ -81,7 +81,7 @@ static int check_passage(struct inquiry *inquiry, const struct resolved *resolve
     if (stat(inquiry->target, &status) == 0 && resolved_passage(resolved, &status))
         return allow(inquiry,
                      operation == OPERATION_SOCKET ? "an allowed socket" : "an allowed device");
-    return refuse(inquiry, &resolved->rules, &(struct block){.operation = operation}, error);
+    return refuse(inquiry, resolved, &(struct block){.operation = operation}, error);
 }
 
 static int check_socket(struct inquiry *inquiry, struct error *error)
@@ -98,15 +98,15 @@ static int check_connect(struct inquiry *inquiry, struct error *error)
     const struct boundary *boundary = &inquiry->boundary;
     const struct value *cause = boundary->network_cause;
     if (inquiry->target[0] == '@')
-        return refuse(inquiry, &(rule_set){0}, &(struct block){.operation = OPERATION_SOCKET},
-                      error);
+        return refuse(inquiry, &(struct resolved){0},
+                      &(struct block){.operation = OPERATION_SOCKET}, error);
     if (strchr("/~.", inquiry->target[0]))
         return check_socket(inquiry, error);
     if (boundary_check_network(boundary, error) < 0)
         return -1;
     if (!boundary->policy.network)
-        return refuse(inquiry, &(rule_set){0}, &(struct block){.operation = OPERATION_CONNECT},
-                      error);
+        return refuse(inquiry, &(struct resolved){0},
+                      &(struct block){.operation = OPERATION_CONNECT}, error);
     return allow(inquiry,
                  arena_printf(arena, "the network is on (%s)",
                               cause ? value_origin(arena, cause) : boundary->selection.name));
@@ -133,6 +133,8 @@ static int check_path(struct inquiry *inquiry, enum access wanted, struct error 
             path);
 
     struct decision decision = rules_decide(&resolved.rules, path);
+    if (wanted == ACCESS_WRITE && decision.git)
+        decision = (struct decision){ACCESS_WRITE, decision.git, NULL};
     bool layered = false;
     const char *about_cache =
         decision.access == ACCESS_READ && wanted == ACCESS_WRITE
@@ -142,7 +144,7 @@ static int check_path(struct inquiry *inquiry, enum access wanted, struct error 
         return allow(inquiry, about_cache);
     inquiry->reason = about_cache;
     if (decision.access < wanted)
-        return refuse(inquiry, &resolved.rules,
+        return refuse(inquiry, &resolved,
                       wanted == ACCESS_WRITE ? &(struct block){.operation = OPERATION_WRITE} : NULL,
                       error);
     struct remedy named = {0};

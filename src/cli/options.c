@@ -30,6 +30,8 @@ static const struct option option_table[] = {
     {"--add-dir", "DIR", OPTION_LIST, FIELD(request.add_dirs),
      "one more writable folder; --allow-write for a file"},
     {"--allow-write", "PATH", OPTION_LIST, FIELD(request.allow_write), NULL},
+    {"--allow-git", NULL, OPTION_SWITCH, FIELD(request.allow_git),
+     "let git commit and merge, but not change hooks"},
     {"--allow-read", "PATH", OPTION_LIST, FIELD(request.allow_read),
      "show a hidden key or credential file"},
     {"--allow-env", "NAME", OPTION_LIST, FIELD(request.allow_env),

@@ -75,6 +75,8 @@ static int build_selected(struct settings *settings, struct boundary *boundary, 
         (!caches || caches->boolean))
         policy->cache_project = settings->project.root;
     decide_network(settings, boundary);
+    policy->allow_git =
+        settings->request->allow_git || value_is_true(value_get(settings->root, "allow_git"));
     boundary->mode = policy->unconfined ? MODE_FULL_ACCESS : MODE_READ_ONLY;
     VECTOR_EACH (entry, &policy->entries) {
         if (entry->kind == RULE_WRITE && boundary->selection.curbed_by)

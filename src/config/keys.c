@@ -195,6 +195,8 @@ static const struct key config_keys[] = {
      .summary = "As `--add-dir`; missing ones are skipped."},
     {"allow_write", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--allow-write`."},
+    {"allow_git", TAKES_BOOLEAN, KEY_STILE_ONLY, .fallback = "false",
+     .summary = "As `--allow-git`."},
     {"allow_read", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--allow-read`."},
     {"allow_env", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]", .summary = "As `--allow-env`."},

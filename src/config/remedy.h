@@ -22,7 +22,8 @@ struct advisor {
     struct arena *arena;
     const struct settings *settings;
     const struct boundary *boundary;
-    const rule_set *rules; /* the boundary's, resolved */
+    const rule_set *rules;     /* the boundary's, resolved */
+    const rule_set *git_rules; /* what --allow-git adds to them */
 };
 
 /* These return false when memory has run out. A path is canonical. */
@@ -46,3 +47,7 @@ bool remedy_for_denial(const struct advisor *advisor, const struct rule *rule,
                        struct remedy *remedy);
 bool remedy_for_writing(const struct advisor *advisor, const struct block *block,
                         struct remedy *remedy);
+/* Gives it flags only if --allow-git would help. */
+bool remedy_for_git(const struct advisor *advisor, const char *path, struct remedy *remedy);
+/* For a remedy that opens `path` some other way: says why --allow-git would not, if it is git's. */
+void remedy_warn_of_git(const struct advisor *advisor, const char *path, struct remedy *remedy);

@@ -246,6 +246,11 @@ bool remedy_for_writing(const struct advisor *advisor, const struct block *block
             remedy,
             "other permissions on the file or its folder, which refuse it outside the sandbox too");
 
+    if (!remedy_for_git(advisor, block->target, remedy))
+        return false;
+    if (remedy->flags.count)
+        return true;
+
     struct survey survey = {.advisor = advisor};
     if (!settings->places.home || !realpath(settings->places.home, survey.home))
         survey.home[0] = '\0';
@@ -264,5 +269,6 @@ bool remedy_for_writing(const struct advisor *advisor, const struct block *block
     remedy->path = remedy->flags.items[1];
     remedy->warning = warn_of(&survey, step);
     remedy->live = rules_decide(advisor->rules, step).access >= ACCESS_READ;
+    remedy_warn_of_git(advisor, block->target, remedy);
     return true;
 }

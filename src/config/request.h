@@ -14,6 +14,7 @@ struct request {
     const char *local_provider;
     bool oss;
     bool bypass; /* --yolo */
+    bool allow_git;
     bool approve_for_me, search, strict;
     string_list overrides, enable, disable, add_dirs, allow_write, allow_read, allow_env;
     string_list allow_socket, allow_device;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
@@ -31,13 +32,31 @@ bool git_read_pointer(const char *file, const char *prefix, char target[PATH_MAX
     return found;
 }
 
+bool git_has_head(const char *git_folder)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    return path_join(path, git_folder, "HEAD") && lstat(path, &status) == 0;
+}
+
+bool git_find_folder(const char *top, char git_folder[PATH_MAX])
+{
+    char path[PATH_MAX];
+    struct stat status;
+    if (!path_join(path, top, ".git") || stat(path, &status) < 0)
+        return false;
+    if (S_ISDIR(status.st_mode))
+        return path_copy(git_folder, path);
+    errno = EINVAL;
+    return git_read_pointer(path, "gitdir: ", git_folder) && git_has_head(git_folder);
+}
+
 bool git_is_work_tree(const char *folder)
 {
     char path[PATH_MAX];
     char target[PATH_MAX];
-    struct stat status;
-    return (path_join(path, folder, ".git/HEAD") && lstat(path, &status) == 0) ||
-           (path_join(path, folder, ".git") && git_read_pointer(path, "gitdir: ", target));
+    return path_join(path, folder, ".git") &&
+           (git_has_head(path) || git_read_pointer(path, "gitdir: ", target));
 }
 
 /* Any earlier command could have left a .git in /tmp, to change the default mode. */

@@ -10,6 +10,11 @@ bool git_find_work_tree(const char *folder, char top[PATH_MAX]);
 /* Whether `folder` has a .git that git would accept. */
 bool git_is_work_tree(const char *folder);
 
+bool git_has_head(const char *git_folder);
+
+/* The folder top/.git, or the git folder that it points to. False, with errno set, if neither. */
+bool git_find_folder(const char *top, char git_folder[PATH_MAX]);
+
 /* Reads a file that holds `prefix` and a path (.git with "gitdir: ", commondir or gitdir with ""),
  * and joins that path to the file's folder. False if it is no such file. */
 bool git_read_pointer(const char *file, const char *prefix, char target[PATH_MAX]);

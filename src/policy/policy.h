@@ -33,6 +33,7 @@ enum level {
 struct policy {
     bool unconfined; /* then only `cwd`, `environment` and `timeout_ms` apply */
     bool network;
+    bool allow_git; /* adds RULE_GIT for the repositories that the command works in */
     enum level level;
     const char *cwd; /* absolute */
     /* Any kind but RULE_HIDE, with absolute paths as the user spelled

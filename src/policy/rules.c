@@ -1,6 +1,7 @@
 #include "policy/rules.h"
 
 #include "base/path.h"
+#include "policy/git_names.h"
 
 #include <string.h>
 
@@ -46,9 +47,17 @@ int rules_add(struct arena *arena, rule_set *rules, struct rule rule, struct err
     return 0;
 }
 
+int rules_add_all(struct arena *arena, rule_set *rules, const rule_set *more, struct error *error)
+{
+    VECTOR_EACH (rule, more)
+        if (rules_add(arena, rules, *rule, error) < 0)
+            return -1;
+    return 0;
+}
+
 /* What has been met on the way up from a path. */
 struct findings {
-    const struct rule *grant, *protect, *hide, *show;
+    const struct rule *grant, *protect, *hide, *show, *git;
     bool protection_lifted, hiding_lifted;
 };
 
@@ -63,6 +72,11 @@ static void note_rule(struct findings *found, const struct rule *rule)
             found->grant = rule;
         found->protection_lifted |= rule->kind == RULE_WRITE && !(rule->flags & RULE_TEMPORARY);
         found->hiding_lifted |= !(rule->flags & (RULE_IMPLIED | RULE_TEMPORARY));
+        break;
+    case RULE_GIT:
+        if (!found->git && !found->protect &&
+            (!found->grant || strcmp(found->grant->path, rule->path) == 0))
+            found->git = rule;
         break;
     case RULE_PROTECT:
         if (!found->protect && !found->protection_lifted)
@@ -105,14 +119,16 @@ static struct decision decide(const rule_set *rules, const char *path, const str
         extra = NULL;
     }
     if (!found.grant || found.grant->kind == RULE_DENY)
-        return (struct decision){ACCESS_DENIED, found.grant};
+        return (struct decision){ACCESS_DENIED, found.grant, NULL};
     if (found.hide)
-        return found.show ? (struct decision){ACCESS_READ, found.show}
-                          : (struct decision){ACCESS_HIDDEN, found.hide};
-    if (found.grant->kind == RULE_READ)
-        return (struct decision){ACCESS_READ, found.grant};
-    return found.protect ? (struct decision){ACCESS_READ, found.protect}
-                         : (struct decision){ACCESS_WRITE, found.grant};
+        return found.show ? (struct decision){ACCESS_READ, found.show, NULL}
+                          : (struct decision){ACCESS_HIDDEN, found.hide, NULL};
+    if (found.grant->kind == RULE_WRITE && !found.protect)
+        return (struct decision){ACCESS_WRITE, found.grant, NULL};
+    if (found.git && git_name_kind(path_below(path, found.git->path)) == GIT_NAME_CLOSED)
+        found.git = NULL;
+    return (struct decision){
+        ACCESS_READ, found.grant->kind == RULE_READ ? found.grant : found.protect, found.git};
 }
 
 struct decision rules_decide(const rule_set *rules, const char *path)
@@ -132,6 +148,7 @@ const char *rule_kind_name(enum rule_kind kind)
     static const char kinds[][sizeof "protect"] = {
         [RULE_READ] = "read",       [RULE_WRITE] = "write", [RULE_DENY] = "deny",
         [RULE_PROTECT] = "protect", [RULE_HIDE] = "hide",   [RULE_SHOW] = "show",
+        [RULE_GIT] = "git",
     };
     return kinds[kind];
 }

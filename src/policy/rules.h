@@ -18,6 +18,9 @@ enum rule_kind {
     RULE_READ,
     RULE_WRITE,
     RULE_DENY,
+    /* On a git folder: opens the names of git_names.h, unless a deeper rule covers them.
+     * It is no grant in the sense above, and leaves what is denied or hidden as it is. */
+    RULE_GIT,
     /* Limits on a grant further up. A grant on the same path or below lifts them. */
     RULE_PROTECT, /* takes writing away */
     RULE_HIDE,    /* takes reading away too */
@@ -61,11 +64,21 @@ typedef VECTOR(struct rule) rule_set;
 struct decision {
     enum access access;
     const struct rule *rule; /* the deciding one, NULL if none applies; valid until the next add */
+    /* With ACCESS_READ, the RULE_GIT that opens this name, or NULL. That is less than writing: it
+     * can only be a plain file or a folder, and no mount may be made writable for it. */
+    const struct rule *git;
 };
+
+static inline bool decision_allows_changes(struct decision decision)
+{
+    return decision.access == ACCESS_WRITE || decision.git;
+}
 
 /* Copies the path. A second rule of one kind on one path keeps only the flags that both have,
  * and RULE_BINDING if either has it. */
 int rules_add(struct arena *arena, rule_set *rules, struct rule rule, struct error *error);
+
+int rules_add_all(struct arena *arena, rule_set *rules, const rule_set *more, struct error *error);
 
 struct decision rules_decide(const rule_set *rules, const char *path);
 

@@ -362,5 +362,6 @@ int resolve_policy(struct arena *arena, const struct policy *policy, struct reso
         find_name_services(&resolver) < 0 || list_ledger_roots(&resolver, &openings) < 0)
         return -1;
     order_nodes(resolved);
-    return 0;
+    return policy->allow_git ? rules_add_all(arena, &resolved->rules, &resolved->git_rules, error)
+                             : 0;
 }

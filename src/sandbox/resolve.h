@@ -3,6 +3,7 @@
 
 #include "policy/policy.h"
 #include "sandbox/caches.h"
+#include "sandbox/nested.h"
 
 #include <sys/stat.h>
 #include <sys/types.h>
@@ -18,7 +19,7 @@ struct node {
 
 struct resolved {
     rule_set rules;
-    VECTOR(struct node) nodes; /* one for each path in `rules`, in the order of path_compare */
+    VECTOR(struct node) nodes; /* one for each path with a rule, in the order of path_compare */
     string_list sockets;       /* those of the host's name services */
     /* Canonical. They have no rules, since most are missing and rules cost start-up time. */
     string_list missing_secrets;
@@ -26,6 +27,8 @@ struct resolved {
     string_list ledger_roots; /* the roots that a run has to enter in the ledger */
     /* The allowed sockets and devices, and the symlinks in /dev that lead to them. */
     VECTOR(struct node) passages;
+    rule_set git_rules; /* what --allow-git adds to the rules, whether or not the policy has it */
+    VECTOR(struct nested_search) searches; /* one for each root; a run records and continues them */
     struct caches caches;
     const char *cwd; /* canonical */
     bool network;

@@ -1,20 +1,15 @@
 /* Finds the files that decide which programs git runs when the user next calls it. */
 #include "base/file.h"
 #include "base/path.h"
-#include "git/config.h"
 #include "git/repository.h"
-#include "policy/environment.h"
-#include "sandbox/resolver.h"
+#include "sandbox/git_settings.h"
+#include "state/made.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    CONFIG_SIZE_LIMIT = 8 << 20,
-    CONFIG_FILE_LIMIT = 256,  /* for one repository, includes counted */
-    INCLUDE_DEPTH_LIMIT = 10, /* git's own */
     MODULE_NAME_DEPTH_LIMIT = 32,
 };
 
@@ -22,140 +17,19 @@ static const char metadata[] = "git's metadata";
 
 struct survey {
     struct resolver *resolver;
-    string_list work_trees;   /* all that are known; each is inspected in turn */
+    string_list work_trees; /* all that are known; each is inspected in turn */
+    size_t inspected;
     string_list git_folders;  /* those that have a rule of their own */
     string_list shared_hooks; /* core.hooksPath of the user and the system */
 };
-
-/* What one configuration and its includes say. */
-struct settings {
-    struct resolver *resolver;
-    const char *file;
-    unsigned depth, files_read;
-    string_list hooks, submodule_names, submodule_paths;
-    const char *work_tree;
-};
-
-static int push(struct resolver *resolver, string_list *list, const char *text)
-{
-    return text && VECTOR_PUSH(resolver->arena, list, text) ? 0 : error_no_memory(resolver->error);
-}
-
-static bool is_setting(const struct git_setting *setting, const char *section, const char *key)
-{
-    return strcmp(setting->section, section) == 0 && strcmp(setting->key, key) == 0;
-}
-
-static const char *expand_home(const struct resolver *resolver, const char *path)
-{
-    const char *home = resolver->policy->places.home;
-    return home && strncmp(path, "~/", 2) == 0
-               ? arena_printf(resolver->arena, "%s%s", home, path + 1)
-               : path;
-}
-
-static int read_settings(struct settings *settings, const char *folder, const char *name);
-
-static int include(struct settings *settings, const char *value)
-{
-    const char *path = expand_home(settings->resolver, value);
-    if (!path)
-        return error_no_memory(settings->resolver->error);
-    char folder[PATH_MAX];
-    path_copy(folder, settings->file);
-    path_to_parent(folder);
-    if (resolver_protect(settings->resolver, folder, path, 0, 0, "git's include.path") < 0)
-        return -1;
-    return settings->depth > INCLUDE_DEPTH_LIMIT ? 0 : read_settings(settings, folder, path);
-}
-
-static int note_setting(const struct git_setting *setting, void *context)
-{
-    struct settings *settings = context;
-    struct resolver *resolver = settings->resolver;
-    if (!setting->value || !setting->value[0])
-        return 0;
-    if (is_setting(setting, "include", "path") || is_setting(setting, "includeif", "path"))
-        return include(settings, setting->value);
-    if (is_setting(setting, "core", "hookspath"))
-        return push(resolver, &settings->hooks, expand_home(resolver, setting->value));
-    if (is_setting(setting, "submodule", "path"))
-        return push(resolver, &settings->submodule_paths, setting->value);
-    if (is_setting(setting, "submodule", "url") && setting->subsection)
-        return push(resolver, &settings->submodule_names, setting->subsection);
-    if (is_setting(setting, "core", "worktree"))
-        settings->work_tree = setting->value;
-    return 0;
-}
-
-static int read_settings(struct settings *settings, const char *folder, const char *name)
-{
-    struct error *error = settings->resolver->error;
-    char file[PATH_MAX];
-    if (!folder || !path_join(file, folder, name))
-        return 0;
-    size_t length = 0;
-    char *text = read_file(settings->resolver->arena, AT_FDCWD, file, CONFIG_SIZE_LIMIT, &length);
-    if (!text && errno == EFBIG)
-        return error_set(error, "%s is larger than 8 MB; shorten it", file);
-    if (!text && (errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO))
-        return error_errno(error, "can't read %s", file);
-    if (!text)
-        return 0; /* Then git can't read it either. */
-    if (strlen(text) != length)
-        return error_set(
-            error,
-            "%s holds a NUL byte, so its hooks can't be found; repair it, and save it as UTF-8",
-            file);
-    if (++settings->files_read > CONFIG_FILE_LIMIT)
-        return error_set(error,
-                         "git's configuration includes more than %d files, the last %s; "
-                         "remove some",
-                         CONFIG_FILE_LIMIT, file);
-    const char *includer = settings->file;
-    settings->file = file;
-    settings->depth++;
-    int result = git_parse_config(text, note_setting, settings);
-    settings->depth--;
-    settings->file = includer;
-    return result;
-}
-
-/* A command that could change one of these could drop a path from the next run's protection. */
-static int read_shared_file(struct settings *settings, const char *folder, const char *name)
-{
-    unsigned before = settings->files_read;
-    if (!folder || folder[0] != '/' || !name)
-        return 0;
-    if (read_settings(settings, folder, name) < 0)
-        return -1;
-    return settings->files_read == before
-               ? 0
-               : resolver_protect(settings->resolver, folder, name, 0, 0, "git's configuration");
-}
-
-static int read_shared_settings(struct survey *survey)
-{
-    const struct places *places = &survey->resolver->policy->places;
-    const char *config_home = environment_get(places->environment, "XDG_CONFIG_HOME");
-    const char *global = environment_get(places->environment, "GIT_CONFIG_GLOBAL");
-    struct settings settings = {.resolver = survey->resolver};
-    if (read_shared_file(&settings, "/etc", "gitconfig") < 0 ||
-        read_shared_file(&settings, places->home, ".gitconfig") < 0 ||
-        read_shared_file(&settings, places->home, ".config/git/config") < 0 ||
-        read_shared_file(&settings, config_home, "git/config") < 0 ||
-        read_shared_file(&settings, global, global) < 0)
-        return -1;
-    survey->shared_hooks = settings.hooks;
-    return 0;
-}
 
 static int queue_work_tree(struct survey *survey, const char *top)
 {
     VECTOR_EACH (known, &survey->work_trees)
         if (strcmp(*known, top) == 0)
             return 0;
-    return push(survey->resolver, &survey->work_trees, arena_strdup(survey->resolver->arena, top));
+    return resolver_push(survey->resolver, &survey->work_trees,
+                         arena_strdup(survey->resolver->arena, top));
 }
 
 /* A submodule or a linked worktree matters only if the command could change it. */
@@ -184,9 +58,9 @@ static int queue_modules(struct survey *survey, const char *folder, const char *
     if (depth > MODULE_NAME_DEPTH_LIMIT || !path_join(path, folder, name))
         return 0;
     if (depth > 0 && has_entry(path, "HEAD")) {
-        struct settings settings = {.resolver = survey->resolver};
-        if (read_settings(&settings, path, "config") < 0 ||
-            read_settings(&settings, path, "config.worktree") < 0)
+        struct git_settings settings = {.resolver = survey->resolver};
+        if (git_settings_read(&settings, path, "config") < 0 ||
+            git_settings_read(&settings, path, "config.worktree") < 0)
             return -1;
         return settings.work_tree ? queue_if_writable(survey, path, settings.work_tree) : 0;
     }
@@ -217,19 +91,11 @@ static int queue_listed_submodule(struct survey *survey, const char *top, const 
     return queue_work_tree(survey, folder);
 }
 
-static int note_submodule_path(const struct git_setting *setting, void *context)
-{
-    return is_setting(setting, "submodule", "path") ? note_setting(setting, context) : 0;
-}
-
 /* .gitmodules is writable, so it only adds to what .git says. */
-static int queue_submodules(struct survey *survey, const char *top, struct settings *settings)
+static int queue_submodules(struct survey *survey, const char *top, struct git_settings *settings)
 {
     char path[PATH_MAX];
-    char *text = path_join(path, top, ".gitmodules")
-                     ? read_file(survey->resolver->arena, AT_FDCWD, path, CONFIG_SIZE_LIMIT, NULL)
-                     : NULL;
-    if (text && git_parse_config(text, note_submodule_path, settings) < 0)
+    if (git_settings_read_modules(settings, top) < 0)
         return -1;
     VECTOR_EACH (submodule, &settings->submodule_paths)
         if (queue_listed_submodule(survey, top, *submodule) < 0)
@@ -251,9 +117,10 @@ static int queue_linked_worktrees(struct survey *survey, const char *common)
     for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
         char file[PATH_MAX];
         char pointer[PATH_MAX];
-        if (path_join(file, folder, entry->d_name) && path_join(file, file, "gitdir") &&
-            git_read_pointer(file, "", pointer) && path_to_parent(pointer) &&
-            queue_if_writable(survey, "/", pointer) < 0)
+        if (path_join(file, folder, entry->d_name) &&
+            !made_by_command(survey->resolver->policy->places.state, file) &&
+            path_join(file, file, "gitdir") && git_read_pointer(file, "", pointer) &&
+            path_to_parent(pointer) && queue_if_writable(survey, "/", pointer) < 0)
             return -1;
     }
     return 0;
@@ -270,7 +137,7 @@ static int protect_git_folder(struct survey *survey, const struct trail *trail)
     VECTOR_EACH (known, &survey->git_folders)
         if (path_within(trail->end.path, *known))
             return 0;
-    if (push(resolver, &survey->git_folders, trail->end.path) < 0)
+    if (resolver_push(resolver, &survey->git_folders, trail->end.path) < 0)
         return -1;
     return resolver_add(resolver, &trail->end,
                         (struct rule){.kind = RULE_PROTECT, .origin = metadata});
@@ -303,11 +170,13 @@ static int protect_hooks(struct resolver *resolver, const char *top, const strin
     return 0;
 }
 
-static int inspect_git_folders(struct survey *survey, const char *top, const char *own,
-                               const char *common)
+static int inspect_git_folders(struct survey *survey, struct repository repository)
 {
+    const char *top = repository.top;
+    const char *own = repository.own.path;
+    const char *common = repository.common.path;
     struct resolver *resolver = survey->resolver;
-    struct settings settings = {.resolver = resolver};
+    struct git_settings settings = {.resolver = resolver};
     struct trail hooks;
     if (resolver_protect_links(resolver, common, 1, metadata) < 0 ||
         (own != common && resolver_protect_links(resolver, own, 1, metadata) < 0) ||
@@ -315,15 +184,16 @@ static int inspect_git_folders(struct survey *survey, const char *top, const cha
         (S_ISDIR(hooks.end.type) &&
          resolver_protect_links(resolver, hooks.end.path, 2, metadata) < 0))
         return -1;
-    if (read_settings(&settings, common, "config") < 0 ||
-        read_settings(&settings, own, "config.worktree") < 0 ||
+    if (git_settings_read(&settings, common, "config") < 0 ||
+        git_settings_read(&settings, own, "config.worktree") < 0 ||
         protect_hooks(resolver, top, &settings.hooks) < 0 ||
         protect_hooks(resolver, top, &survey->shared_hooks) < 0)
         return -1;
     if (queue_modules(survey, own, "modules", 0) < 0 ||
         queue_submodules(survey, top, &settings) < 0)
         return -1;
-    return queue_linked_worktrees(survey, common);
+    repository.work_tree = settings.work_tree;
+    return queue_linked_worktrees(survey, common) < 0 ? -1 : offer_to_git(resolver, &repository);
 }
 
 static int inspect_work_tree(struct survey *survey, const char *top)
@@ -342,14 +212,62 @@ static int inspect_work_tree(struct survey *survey, const char *top)
         return -1;
     if (!S_ISDIR(own.end.type) || !S_ISDIR(common.end.type))
         return 0;
-    return inspect_git_folders(survey, top, own.end.path, common.end.path);
+    return inspect_git_folders(survey, (struct repository){top, own.end, common.end, NULL});
+}
+
+static int inspect_bare(struct survey *survey, const char *root, const char *name)
+{
+    struct trail trail;
+    if (resolver_follow(survey->resolver, root, name, &trail) < 0)
+        return -1;
+    if (!S_ISDIR(trail.end.type) ||
+        resolver_access(survey->resolver, trail.end.path) != ACCESS_WRITE)
+        return 0;
+    if (protect_git_folder(survey, &trail) < 0)
+        return -1;
+    return inspect_git_folders(survey,
+                               (struct repository){trail.end.path, trail.end, trail.end, NULL});
+}
+
+static int queue_nested(struct survey *survey, const char *root)
+{
+    struct resolver *resolver = survey->resolver;
+    struct nested_search search = {.arena = resolver->arena,
+                                   .rules = &resolver->resolved->rules,
+                                   .state = resolver->policy->places.state,
+                                   .root = root};
+    if (nested_begin(&search, resolver->error) < 0 ||
+        nested_go_deeper(&search, NESTED_GLANCE, resolver->error) < 0)
+        return -1;
+    VECTOR_EACH (folder, &search.work_trees)
+        if (queue_if_writable(survey, root, *folder) < 0)
+            return -1;
+    VECTOR_EACH (folder, &search.bare)
+        if (inspect_bare(survey, root, *folder) < 0)
+            return -1;
+    VECTOR_EACH (folder, &search.locked)
+        if (resolver_protect(resolver, root, *folder, 0, 0, "locked, and may be a repository") < 0)
+            return -1;
+    return VECTOR_PUSH(resolver->arena, &resolver->resolved->searches, search)
+               ? 0
+               : error_no_memory(resolver->error);
+}
+
+static int inspect_queued(struct survey *survey)
+{
+    while (survey->inspected < survey->work_trees.count)
+        if (inspect_work_tree(survey, survey->work_trees.items[survey->inspected++]) < 0)
+            return -1;
+    return 0;
 }
 
 int protect_repositories(struct resolver *resolver, const string_list *roots)
 {
     struct survey survey = {.resolver = resolver};
-    if (read_shared_settings(&survey) < 0)
+    struct git_settings shared = {.resolver = resolver};
+    if (git_settings_read_shared(&shared) < 0)
         return -1;
+    survey.shared_hooks = shared.hooks;
     VECTOR_EACH (root, roots) {
         char folder[PATH_MAX];
         if (queue_work_tree(&survey, *root) < 0)
@@ -360,8 +278,10 @@ int protect_repositories(struct resolver *resolver, const string_list *roots)
             if (git_is_work_tree(folder) && queue_work_tree(&survey, folder) < 0)
                 return -1;
     }
-    for (size_t i = 0; i < survey.work_trees.count; i++)
-        if (inspect_work_tree(&survey, survey.work_trees.items[i]) < 0)
+    if (inspect_queued(&survey) < 0)
+        return -1;
+    VECTOR_EACH (root, roots)
+        if (queue_nested(&survey, *root) < 0 || inspect_queued(&survey) < 0)
             return -1;
     return 0;
 }

@@ -17,6 +17,11 @@ int resolver_follow(struct resolver *resolver, const char *folder, const char *n
     return follow_path(&resolver->follower, path, trail, resolver->error);
 }
 
+int resolver_push(struct resolver *resolver, string_list *list, const char *text)
+{
+    return text && VECTOR_PUSH(resolver->arena, list, text) ? 0 : error_no_memory(resolver->error);
+}
+
 enum access resolver_access(const struct resolver *resolver, const char *path)
 {
     return rules_decide(&resolver->resolved->rules, path).access;

@@ -15,6 +15,9 @@ struct resolver {
 int resolver_follow(struct resolver *resolver, const char *folder, const char *name,
                     struct trail *trail);
 
+/* `text` may be NULL, for memory that has run out. */
+int resolver_push(struct resolver *resolver, string_list *list, const char *text);
+
 enum access resolver_access(const struct resolver *resolver, const char *path);
 
 /* Adds `rule` on the node's path. */
@@ -34,8 +37,18 @@ int resolver_protect_links(struct resolver *resolver, const char *folder, unsign
 int resolver_protect(struct resolver *resolver, const char *folder, const char *name,
                      unsigned flags, unsigned depth, const char *origin);
 
-/* Protects what decides which programs git runs, for the repositories at and above each root. */
+/* Protects what decides which programs git runs, for the repositories at, above and in each root.
+ */
 int protect_repositories(struct resolver *resolver, const string_list *roots);
+
+struct repository {
+    const char *top;         /* of the work tree; for a bare one, the git folder */
+    struct node own, common; /* its git folders, which differ for a linked worktree */
+    const char *work_tree;   /* core.worktree, or NULL */
+};
+
+/* Lists its git folders as ones that --allow-git opens, if the command works in it. */
+int offer_to_git(struct resolver *resolver, const struct repository *repository);
 
 /* Whether a sandboxed command could have made this symlink. The roots must have their rules. */
 bool resolver_could_be_planted(const struct resolver *resolver, const char *link);

@@ -60,3 +60,10 @@ long long record_time(struct timespec time)
 {
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
+
+long long record_last_tick(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return record_time(now) - 1;
+}

@@ -22,3 +22,6 @@ bool record_could_prepare(const char *record);
 
 /* Nanoseconds since 1970. */
 long long record_time(struct timespec time);
+
+/* A moment in those, such that any file that changes from now on is dated later. */
+long long record_last_tick(void);

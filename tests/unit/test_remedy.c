@@ -43,7 +43,7 @@ static const char *random_place(void)
 static void check_step(struct request request, const struct world *before, const char *target)
 {
     struct advisor advisor = {&fixture.arena, &before->settings, &before->boundary,
-                              &before->resolved.rules};
+                              &before->resolved.rules, &before->resolved.git_rules};
     struct block block = {.operation = OPERATION_WRITE};
     struct remedy remedy;
     struct world after;

@@ -61,9 +61,10 @@ static bool settle(struct watcher *watcher, struct run *run, struct arena *scrat
     const rule_set *rules = &run_rules(run)->rules;
     bool outdated = block->ticket && block->revision < watcher->revision;
     if (outdated && block->operation == OPERATION_WRITE &&
-        rules_decide(rules, block->target).access == ACCESS_WRITE)
+        decision_allows_changes(rules_decide(rules, block->target)))
         return true;
-    struct advisor advisor = {scratch, watcher->settings, watcher->boundary, rules};
+    struct advisor advisor = {scratch, watcher->settings, watcher->boundary, rules,
+                              &run_rules(run)->git_rules};
     struct remedy remedy;
     if (!remedy_for_block(&advisor, block, &remedy)) {
         steps_count(&watcher->steps, &watcher->steps.excess, block->target, true);

@@ -117,7 +117,10 @@ static int hand_over_policy(const struct launch *launch, struct init *init,
     if (init->run.line.requests >= 0 && may_split_floor(launch, resolved))
         spares_make(launch->arena, launch->policy->places.state, resolved);
     init->run.spares = resolved->spares;
+    tending_begin(&init->run.tending, launch->policy->places.state, launch->host.level, resolved);
     handover_send(take_fd(&init->handover), resolved);
+    VECTOR_EACH (search, &resolved->searches)
+        nested_record(search);
     if (init->layer.slot >= 0)
         layer_sweep(&init->layer);
     return 0;
@@ -131,6 +134,7 @@ static void clear_away(struct launch *launch, struct init *init, struct outcome 
     placeholders_release(&init->placeholders);
     scratch_remove(launch);
     spares_remove(&init->run.spares);
+    tending_end(&init->run.tending, launch->arena, init->run.plan.resolved, &outcome->notices);
     VECTOR_EACH (guard, &init->run.plan.guards)
         if (launch->host.level == LEVEL_FULL && !guard->cover.node->type)
             evict(launch->arena, launch->policy->places.state, guard->cover.node->path,

@@ -102,6 +102,7 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
         broker_prepare(&supervisor->broker, plan, launch, error) < 0 ||
         (walled && walls_finish(&sandbox->walls, error) < 0))
         return -1;
+    supervisor->broker.channel = supervisor->channel;
     return supervisor_start_command(supervisor, &(struct confinement){floor, plan->traps}, error);
 }
 

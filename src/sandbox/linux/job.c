@@ -144,8 +144,11 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
         struct signalfd_siginfo info;
         if (job->host && getppid() != job->host)
             return false;
-        if (poll(events, ARRAY_LENGTH(events), -1) < 0 && errno != EINTR)
+        int ready = poll(events, ARRAY_LENGTH(events), tending_timeout(&job->run->tending));
+        if (ready < 0 && errno != EINTR)
             return false;
+        if (ready == 0)
+            tending_go_on(&job->run->tending);
         if (events[0].revents && read(signals, &info, sizeof info) == sizeof info)
             relay_signal(job, &info);
         if (!events[1].revents) {
@@ -161,6 +164,8 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
             kill(0, message->value);
         else if (message->kind == MESSAGE_STOPPED)
             mirror_stop(job, message->value, message->flag);
+        else if (message->kind == MESSAGE_MADE)
+            tending_take(&job->run->tending, message->value);
         else if (message->kind >= MESSAGE_ENDED)
             return true;
     }

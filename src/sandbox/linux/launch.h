@@ -73,9 +73,10 @@ enum message_kind {
     MESSAGE_KEY,       /* the terminal sent signal `value` to the command */
     MESSAGE_STOPPED,   /* by signal `value`; `flag`: while it had the terminal */
     MESSAGE_CONTINUED, /* by somebody other than stile, perhaps */
-    MESSAGE_ENDED,     /* with wait status `value`; `flag`: it timed out */
-    MESSAGE_NOT_RUN,   /* exec failed with errno `value` */
-    MESSAGE_FAILED,    /* see `error` */
+    MESSAGE_MADE,    /* the command has made what may be a git folder; `value` is its descriptor */
+    MESSAGE_ENDED,   /* with wait status `value`; `flag`: it timed out */
+    MESSAGE_NOT_RUN, /* exec failed with errno `value` */
+    MESSAGE_FAILED,  /* see `error` */
 };
 
 struct message {
@@ -87,6 +88,7 @@ struct message {
 
 /* A message to a peer that has gone is dropped: the next receive shows that. */
 void channel_send(int channel, enum message_kind kind, int value, bool flag);
+void channel_send_folder(int channel, int folder);
 void channel_send_error(int channel, const struct error *error);
 
 /* False once the peer has gone. */

@@ -67,7 +67,7 @@ static bool is_real(const struct run *run, struct block *block)
     switch (block->operation) {
     case OPERATION_WRITE:
         return !block->ticket || block->revision == run->plan.revision ||
-               rules_decide(&run_rules(run)->rules, block->target).access != ACCESS_WRITE;
+               !decision_allows_changes(rules_decide(&run_rules(run)->rules, block->target));
     case OPERATION_CONNECT:
         return !block->local_port || run->plan.level == LEVEL_GATE ||
                (loopback_count(&(inode_list){0}, htons(block->local_port), &found) && found.all);

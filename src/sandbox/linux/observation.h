@@ -5,6 +5,7 @@
 #include "sandbox/linux/plan.h"
 #include "sandbox/observer.h"
 #include "sandbox/placeholders.h"
+#include "sandbox/tending.h"
 
 struct run {
     const struct launch *launch;
@@ -14,6 +15,7 @@ struct run {
     struct plan plan; /* empty if stile has no use for it */
     placeholder_list *placeholders;
     string_list spares;
+    struct tending tending;
     bool has_terminal; /* the command was given it */
     pid_t foreground;  /* the group that had it before a pause */
 };

@@ -126,6 +126,22 @@ static bool plan_node(struct planner *planner, const struct node *node)
     return VECTOR_PUSH(planner->arena, &planner->regions, region);
 }
 
+/* One door serves the git folders inside another too. */
+static bool plan_git(struct planner *planner)
+{
+    struct plan *plan = planner->plan;
+    const char *outer = NULL;
+    VECTOR_EACH (rule, &plan->resolved->rules) {
+        if (rule->kind != RULE_GIT || (outer && path_within(rule->path, outer)))
+            continue;
+        outer = rule->path;
+        plan->allows_git = plan->level != LEVEL_WALLS;
+        if (plan->level == LEVEL_FULL && !VECTOR_PUSH(planner->arena, &plan->doors, outer))
+            return false;
+    }
+    return true;
+}
+
 /* Rights add up down the tree, so one is withheld from every root above the guard that needs it. */
 static uint64_t rights_in(const struct plan *plan, const char *root)
 {
@@ -302,7 +318,7 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
     VECTOR_EACH (node, &resolved->nodes)
         if (!plan_node(&planner, node))
             return error_no_memory(error);
-    if (!plan_floor_rules(&planner, base) || !plan_passages(&planner))
+    if (!plan_git(&planner) || !plan_floor_rules(&planner, base) || !plan_passages(&planner))
         return error_no_memory(error);
     fit_floor(plan, base);
     plan->withholds_new_files = !(rights_in(plan, "/") & LANDLOCK_ACCESS_FS_MAKE_REG);

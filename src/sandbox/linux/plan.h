@@ -43,6 +43,7 @@ struct plan {
     VECTOR(struct cover) mounts;  /* parents first; without walls they only mark out the regions */
     VECTOR(struct cover) watched; /* covered again whenever the host makes or replaces one */
     VECTOR(struct guard) guards;
+    bool allows_git;
     string_list doors; /* read-only folders in which the broker may change some names */
     bool has_single_names;
     struct floor floor;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "sandbox/linux/broker/access.h"
+#include "sandbox/linux/broker/git.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,7 +49,8 @@ static bool is_device_path(const char *path)
 static void note_write(const struct broker *broker, const struct caller *caller, const char *path,
                        int file, int needed)
 {
-    if (path[0] != '/' || path_within(path, "/proc") || is_device_path(path))
+    if (path[0] != '/' || path_within(path, "/proc") || is_device_path(path) ||
+        git_can_do_without(caller, path))
         return;
     block_note(caller, OPERATION_WRITE, path);
     /* The permissions of what covers a hidden file say nothing about that file. */

@@ -68,6 +68,7 @@ struct broker {
     struct arena arena; /* the broker thread's own */
     const struct plan *plan;
     int listener;
+    int channel;        /* to stile */
     uint64_t permitted; /* its capabilities */
     const inherited_list *inherited;
     pthread_mutex_t lock; /* held for each call */

@@ -28,7 +28,7 @@ void doors_close(door_list *doors)
 }
 
 /* The first that fits, so that both ends of a rename are on one mount. */
-static int pass_through(const door_list *doors, int file)
+int door_pass(const door_list *doors, int file)
 {
     char path[PATH_MAX];
     struct stat here;
@@ -49,7 +49,7 @@ static int pass_through(const door_list *doors, int file)
 void door_to_file(const struct plan *plan, const door_list *doors, int *file)
 {
     int twin = doors->count && is_sealed(*file) && may_change(plan, *file, NULL)
-                   ? pass_through(doors, *file)
+                   ? door_pass(doors, *file)
                    : -1;
     if (twin >= 0)
         replace_fd(file, twin);
@@ -58,7 +58,7 @@ void door_to_file(const struct plan *plan, const door_list *doors, int *file)
 int door_to_folder(const struct plan *plan, const door_list *doors, const struct place *place)
 {
     return doors->count && is_sealed(place->folder) && may_change_place(plan, place)
-               ? pass_through(doors, place->folder)
+               ? door_pass(doors, place->folder)
                : -1;
 }
 

@@ -9,6 +9,7 @@
 #include "sandbox/linux/broker/ancestry.h"
 #include "sandbox/linux/broker/blocks.h"
 #include "sandbox/linux/broker/defer.h"
+#include "sandbox/linux/broker/git.h"
 #include "sandbox/linux/broker/glance.h"
 
 #include <errno.h>
@@ -218,6 +219,9 @@ static long open_for_caller(struct opening *opening)
     struct stat status;
     if (find_place(opening) < 0)
         return ANSWER_CONTINUE;
+    long for_git = git_open(opening->broker, opening->caller, &opening->place, opening->how);
+    if (for_git != ANSWER_CONTINUE)
+        return for_git;
     /* Continuing is faster than handing a descriptor over. A symlink may lead into a root. */
     if (plan->level == LEVEL_GATE && (flags & O_ACCMODE) != O_RDONLY &&
         floor_serves(plan, opening->place.folder, FLOOR_MAKES_FILES) &&

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/blocks.h"
+#include "sandbox/linux/broker/git.h"
 #include "sandbox/linux/broker/glance.h"
 
 #include <errno.h>
@@ -64,6 +65,9 @@ static int open_target(const struct broker *broker, const struct caller *caller,
         door_to_file(broker->plan, &broker->doors, &file);
         return take_fd(&file);
     }
+    int for_git = git_find_file(broker, file);
+    if (for_git >= 0)
+        return for_git;
     block_change(broker, caller, file);
     errno = EACCES;
     return -1;

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/blocks.h"
+#include "sandbox/linux/broker/git.h"
 #include "sandbox/linux/broker/glance.h"
 
 #include <errno.h>
@@ -25,12 +26,10 @@ static bool is_plain_file(int folder, const char *name)
            S_ISREG(status.st_mode);
 }
 
-/* Finds the place of a new entry. Returns 0 or an answer. */
-static int find_new_place(const struct broker *broker, const struct caller *caller,
-                          struct path_argument path, mode_t type, struct place *place)
+/* These two return 0 or an answer. */
+static int admit_new(const struct broker *broker, const struct caller *caller, mode_t type,
+                     struct place *place)
 {
-    if (lookup_place_at(caller, path.at, path.address, place) < 0)
-        return -1;
     enum guarding tolerated = S_ISDIR(type) ? GUARDING_PARENT : GUARDING_NONE;
     if (guards_check(&broker->guards, place) <= tolerated &&
         (S_ISREG(type) || !is_for_plain_file(broker->plan, place)))
@@ -40,6 +39,14 @@ static int find_new_place(const struct broker *broker, const struct caller *call
     /* `mkdir -p` has to get past a protected folder that exists. */
     errno = place_is_taken(place) ? EEXIST : EACCES;
     return -1;
+}
+
+static int find_new_place(const struct broker *broker, const struct caller *caller,
+                          struct path_argument path, mode_t type, struct place *place)
+{
+    return lookup_place_at(caller, path.at, path.address, place) < 0
+               ? -1
+               : admit_new(broker, caller, type, place);
 }
 
 /* stile makes a folder that is granted by name, so that it can become a root. */
@@ -56,16 +63,28 @@ static bool adopt_granted_folder(const struct broker *broker, const struct place
     return adopted;
 }
 
+static long make_folder(const struct broker *broker, const struct caller *caller,
+                        struct place *place, mode_t mode)
+{
+    int answer = admit_new(broker, caller, S_IFDIR, place);
+    if (caller->awaited_folder && adopt_granted_folder(broker, place, mode))
+        return 0;
+    if (answer == 0)
+        answer = mkdirat(place->folder, place->last, mode);
+    if (answer == 0)
+        git_note_folder(broker, place);
+    return block_name(broker, caller, place, NAMING_MAKES, answer);
+}
+
 long broker_mkdir(const struct broker *broker, const struct caller *caller,
                   struct path_argument path, mode_t mode)
 {
     AUTO_PLACE struct place place = PLACE_EMPTY;
-    int answer =
-        caller_adopt_umask(caller) < 0 ? -1 : find_new_place(broker, caller, path, S_IFDIR, &place);
-    if (caller->awaited_folder && place.folder >= 0 && adopt_granted_folder(broker, &place, mode))
-        return 0;
-    return block_name(broker, caller, &place, NAMING_MAKES,
-                      answer ? answer : mkdirat(place.folder, place.last, mode));
+    if (caller_adopt_umask(caller) < 0 ||
+        lookup_place_at(caller, path.at, path.address, &place) < 0)
+        return -1;
+    long answer = git_mkdir(broker, caller, &place, mode);
+    return answer == ANSWER_CONTINUE ? make_folder(broker, caller, &place, mode) : answer;
 }
 
 long broker_mknod(const struct broker *broker, const struct caller *caller,
@@ -104,9 +123,12 @@ long broker_link(const struct broker *broker, const struct caller *caller,
     AUTO_CLOSE int source = !path[0] && (flags & AT_EMPTY_PATH)
                                 ? lookup_fd(caller, from.at)
                                 : lookup_file(caller, from.at, path, flags & AT_SYMLINK_FOLLOW);
-    int answer = source < 0 ? -1
-                            : find_new_place(broker, caller, to,
-                                             is_plain_file(source, "") ? S_IFREG : S_IFLNK, &place);
+    if (source < 0 || lookup_place_at(caller, to.at, to.address, &place) < 0)
+        return -1;
+    long answer = git_link(broker, caller, source, &place);
+    if (answer != ANSWER_CONTINUE)
+        return answer;
+    answer = admit_new(broker, caller, is_plain_file(source, "") ? S_IFREG : S_IFLNK, &place);
     /* With walls the kernel sees to this, as it links only within one mount. */
     AUTO_PLACE struct place origin = PLACE_EMPTY;
     if (!answer && broker->plan->level == LEVEL_GATE && !may_change(broker->plan, source, NULL) &&
@@ -154,7 +176,10 @@ long broker_rename(const struct broker *broker, const struct caller *caller,
     if (lookup_place_at(caller, from.at, from.address, &source) < 0 ||
         lookup_place_at(caller, to.at, to.address, &destination) < 0 || !caller_is_waiting(caller))
         return -1;
-    long answer = move(broker, &source, &destination, flags);
+    long answer = git_rename(broker, caller, &source, &destination, flags);
+    if (answer != ANSWER_CONTINUE)
+        return answer;
+    answer = move(broker, &source, &destination, flags);
     if (answer >= 0 || !place_is_taken(&source) ||
         ((flags & RENAME_NOREPLACE) && place_is_taken(&destination)))
         return answer;
@@ -171,7 +196,10 @@ long broker_unlink(const struct broker *broker, const struct caller *caller,
         glance_allows(plan, caller, path.at, place.path, GLANCE_AT_FILE) ||
         lookup_place(caller, path.at, &place) < 0 || !place.name[0])
         return ANSWER_CONTINUE;
-    int answer = may_change_place(plan, &place) ? admit(broker, caller, &place) : ANSWER_CONTINUE;
+    long answer = git_unlink(broker, caller, &place, flags);
+    if (answer != ANSWER_CONTINUE)
+        return answer;
+    answer = may_change_place(plan, &place) ? admit(broker, caller, &place) : ANSWER_CONTINUE;
     return block_name(broker, caller, &place, NAMING_REMOVES,
                       answer ? answer : unlinkat(place.folder, place.last, flags));
 }

@@ -1,0 +1,40 @@
+#include "git/leftovers.h"
+
+#include <string.h>
+
+#define BLANKS " \t\r"
+
+enum {
+    SHORTEST_HASH = 40,
+    HEAD_BYTES_READ = 255, /* by git */
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool git_todo_has_exec(const char *text, size_t length)
+{
+    for (const char *line = text; line;) {
+        const char *word = line + strspn(line, BLANKS);
+        if (starts_with(word, "exec") || word[0] == 'x')
+            return true;
+        line = memchr(word, '\n', (size_t)(text + length - word));
+        line = line ? line + 1 : NULL;
+    }
+    return false;
+}
+
+bool git_strategy_is_path(const char *text, size_t length)
+{
+    return memchr(text, '/', length);
+}
+
+bool git_head_is_broken(const char *text, size_t length)
+{
+    if (!starts_with(text, "ref:"))
+        return length < SHORTEST_HASH || strspn(text, "0123456789abcdefABCDEF") < SHORTEST_HASH;
+    size_t start = strlen("ref:") + strspn(text + strlen("ref:"), BLANKS "\n");
+    return start + strlen("refs/") > HEAD_BYTES_READ || !starts_with(text + start, "refs/");
+}

@@ -1,0 +1,69 @@
+#include "policy/git_names.h"
+
+#include "base/words.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* In a pattern, * and ? don't match a slash. */
+
+/* Each may also have a lock. */
+static const char files[] =
+    "HEAD ORIG_HEAD FETCH_HEAD MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD REBASE_HEAD AUTO_MERGE "
+    "MERGE_MSG MERGE_MODE MERGE_RR MERGE_AUTOSTASH SQUASH_MSG COMMIT_EDITMSG TAG_EDITMSG "
+    "NOTES_EDITMSG ADD_EDIT.patch addp-hunk-edit.diff rebased-patches index index.stash.[0-9]* "
+    "next-index-[0-9]* sharedindex.* sharedindex_?????? "
+    "packed-refs packed-refs.new shallow shallow_?????? gc.pid gc.log info/refs "
+    "info/refs_?????? info/rev-cache objects/maintenance objects/info/packs "
+    "objects/info/packs_?????? "
+    "objects/info/commit-graph objects/bitmap-ref-tips_??????";
+
+static const char folders[] = "info objects/info lfs worktrees";
+
+/* Each with all that is below it. */
+static const char trees[] =
+    "refs logs reftable rebase-merge rebase-apply sequencer rr-cache objects/[0-9a-f][0-9a-f] "
+    "objects/pack objects/tmp_obj* objects/incoming-* objects/info/commit-graphs lfs/objects "
+    "lfs/tmp lfs/incomplete";
+
+static bool matches_any(const char *patterns, const char *name, int flags)
+{
+    char pattern[WORD_SIZE];
+    while (words_next(&patterns, pattern))
+        if (pattern[0] == name[0] && fnmatch(pattern, name, FNM_PATHNAME | flags) == 0)
+            return true;
+    return false;
+}
+
+static bool is_data(const char *name)
+{
+    char unlocked[2 * WORD_SIZE] = "";
+    const char *suffix = strrchr(name, '.');
+    size_t length = suffix && strcmp(suffix, ".lock") == 0 ? (size_t)(suffix - name) : strlen(name);
+    if (length < sizeof unlocked)
+        memcpy(unlocked, name, length);
+    return matches_any(trees, name, FNM_LEADING_DIR) || matches_any(files, unlocked, 0);
+}
+
+/* `name` is below worktrees/. */
+static enum git_name kind_in_new_worktree(const char *name)
+{
+    const char *slash = strchr(name, '/');
+    if (!slash || words_contain(folders, slash + 1))
+        return GIT_NAME_FOLDER;
+    if (words_contain("gitdir locked", slash + 1) || is_data(slash + 1))
+        return GIT_NAME_OPEN;
+    return strcmp(slash + 1, "commondir") == 0 ? GIT_NAME_COMMONDIR : GIT_NAME_CLOSED;
+}
+
+enum git_name git_name_kind(const char *name)
+{
+    static const char worktrees[] = "worktrees/";
+    if (strncmp(name, worktrees, strlen(worktrees)) == 0)
+        return kind_in_new_worktree(name + strlen(worktrees));
+    if (words_contain("HEAD refs", name))
+        return GIT_NAME_KEPT;
+    if (words_contain(folders, name))
+        return GIT_NAME_FOLDER;
+    return is_data(name) ? GIT_NAME_OPEN : GIT_NAME_CLOSED;
+}

@@ -1,0 +1,85 @@
+#include "sandbox/git_warnings.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "git/leftovers.h"
+#include "state/stamp.h"
+
+#include <fcntl.h>
+
+enum {
+    SIZE_LIMIT = 64 << 20
+};
+
+#define STRATEGY_WARNING                                                                           \
+    "a program as merge strategy, which git would run outside the sandbox if you went on; "        \
+    "read it first, or use --abort"
+
+static const struct {
+    char name[sizeof "rebase-merge/git-rebase-todo"];
+    bool (*is_risky)(const char *text, size_t length);
+    const char *warning;
+} hazards[] = {
+    {"rebase-merge/git-rebase-todo", git_todo_has_exec,
+     "exec lines, which git rebase --continue would run outside the sandbox; read them first, or "
+     "use git rebase --abort"},
+    {"rebase-merge/strategy", git_strategy_is_path, STRATEGY_WARNING},
+    {"sequencer/opts", git_strategy_is_path, STRATEGY_WARNING},
+    {"HEAD", git_head_is_broken,
+     "no branch or commit, so git may take other files in the work tree for the repository; "
+     "repair it before you run git there"},
+};
+
+struct inspection {
+    struct arena *arena;
+    long long since_ns;
+    string_list *notices;
+};
+
+static void inspect(const struct inspection *inspection, const char *folder)
+{
+    ARRAY_EACH (hazard, hazards) {
+        char path[PATH_MAX];
+        struct stat status;
+        if (!path_join(path, folder, hazard->name) || stat(path, &status) < 0 ||
+            !stamp_precedes(inspection->since_ns, &status))
+            continue;
+        struct arena scratch = {0};
+        size_t length = 0;
+        const char *text = read_file(&scratch, AT_FDCWD, path, SIZE_LIMIT, &length);
+        const char *notice =
+            text && !hazard->is_risky(text, length)
+                ? NULL
+                : arena_printf(inspection->arena, "the run left %s %s %s", path,
+                               text ? "with" : "unreadable, perhaps with", hazard->warning);
+        arena_free(&scratch);
+        if (notice)
+            (void)VECTOR_PUSH(inspection->arena, inspection->notices, notice);
+    }
+}
+
+/* The user's own worktrees have rules, and are closed to the one around them. */
+static void inspect_new_worktrees(const struct inspection *inspection, const rule_set *rules,
+                                  const char *folder)
+{
+    char worktrees[PATH_MAX];
+    char path[PATH_MAX];
+    if (!path_join(worktrees, folder, "worktrees"))
+        return;
+    AUTO_LISTING struct listing listing;
+    listing_open(&listing, AT_FDCWD, worktrees);
+    for (const struct dirent64 *entry; (entry = listing_next(&listing));)
+        if (path_join(path, worktrees, entry->d_name) && rules_decide(rules, path).git)
+            inspect(inspection, path);
+}
+
+void git_warn(struct arena *arena, const rule_set *rules, long long since_ns, string_list *notices)
+{
+    const struct inspection inspection = {arena, since_ns, notices};
+    VECTOR_EACH (rule, rules) {
+        if (rule->kind != RULE_GIT)
+            continue;
+        inspect(&inspection, rule->path);
+        inspect_new_worktrees(&inspection, rules, rule->path);
+    }
+}

@@ -1,0 +1,107 @@
+/* Finds the git folders that --allow-git opens.
+ *
+ * They may lie outside every root, and a command could have planted the .git that leads there. So
+ * such a folder has to name the work tree in turn, unless no command could reach that .git. */
+#include "base/file.h"
+#include "base/path.h"
+#include "git/repository.h"
+#include "sandbox/resolver.h"
+#include "state/ledger.h"
+#include "state/made.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_same_place(const char *left, const char *right)
+{
+    struct stat one;
+    struct stat other;
+    return stat(left, &one) == 0 && stat(right, &other) == 0 && same_file(&one, &other);
+}
+
+/* Of the repositories above a root, only the one that git would find from the working folder. */
+static bool is_worked_in(const struct resolver *resolver, const struct repository *repository)
+{
+    char cwd[PATH_MAX];
+    char nearest[PATH_MAX];
+    if (repository->top == repository->own.path ||
+        resolver_access(resolver, repository->top) == ACCESS_WRITE)
+        return true;
+    return realpath(resolver->policy->cwd, cwd) && resolver_access(resolver, cwd) == ACCESS_WRITE &&
+           git_find_work_tree(cwd, nearest) && strcmp(nearest, repository->top) == 0;
+}
+
+static bool is_out_of_reach(const struct resolver *resolver, const char *top)
+{
+    char above[PATH_MAX];
+    return path_copy(above, top) && path_to_parent(above) && !path_within(above, "/tmp") &&
+           resolver_access(resolver, above) != ACCESS_WRITE &&
+           !ledger_covers(resolver->policy->places.state, above);
+}
+
+static bool own_belongs_to_top(const struct repository *repository)
+{
+    const char *own = repository->own.path;
+    char path[PATH_MAX];
+    char target[PATH_MAX];
+    if (own == repository->top ||
+        (path_join(path, repository->top, ".git") && strcmp(path, own) == 0))
+        return true;
+    if (path_join(path, own, "gitdir") && git_read_pointer(path, "", target))
+        return path_to_parent(target) && is_same_place(target, repository->top);
+    return repository->work_tree && path_join(path, own, repository->work_tree) &&
+           is_same_place(path, repository->top);
+}
+
+static bool common_holds_own(const struct repository *repository)
+{
+    char worktrees[PATH_MAX];
+    return repository->own.path == repository->common.path ||
+           (path_join(worktrees, repository->common.path, "worktrees") &&
+            path_within(repository->own.path, worktrees));
+}
+
+static int offer(struct resolver *resolver, struct node folder)
+{
+    struct rule rule = {.path = folder.path, .kind = RULE_GIT, .origin = "--allow-git"};
+    if (!VECTOR_PUSH(resolver->arena, &resolver->resolved->nodes, folder))
+        return error_no_memory(resolver->error);
+    return rules_add(resolver->arena, &resolver->resolved->git_rules, rule, resolver->error);
+}
+
+/* Under a rule of its own, a worktree's folder keeps its commondir and gitdir, and can't be
+ * removed.
+ */
+static int offer_worktrees(struct resolver *resolver, const char *common)
+{
+    char folder[PATH_MAX];
+    if (!path_join(folder, common, "worktrees"))
+        return 0;
+    AUTO_LISTING struct listing listing;
+    listing_open(&listing, AT_FDCWD, folder);
+    for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
+        struct trail trail;
+        if (resolver_follow(resolver, folder, entry->d_name, &trail) < 0)
+            return -1;
+        if (S_ISDIR(trail.end.type) && !trail.links.count &&
+            !made_by_command(resolver->policy->places.state, trail.end.path) &&
+            offer(resolver, trail.end) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int offer_to_git(struct resolver *resolver, const struct repository *repository)
+{
+    if (!is_worked_in(resolver, repository) ||
+        !((own_belongs_to_top(repository) && common_holds_own(repository)) ||
+          is_out_of_reach(resolver, repository->top)))
+        return 0;
+    const rule_set *offered = &resolver->resolved->git_rules;
+    size_t before = offered->count;
+    if (offer(resolver, repository->common) < 0 ||
+        (offered->count > before && offer_worktrees(resolver, repository->common.path) < 0))
+        return -1;
+    return repository->own.path == repository->common.path ? 0 : offer(resolver, repository->own);
+}
