@@ -119,10 +119,14 @@ void journal_denial(const json_t *event)
         write_line("denied", describe_block(event, NULL));
 }
 
-void journal_answer(const json_t *question, const char *answer)
+void journal_answer(const json_t *question, const char *answer, const char *by)
 {
-    if (run.settings)
-        write_line("answered", describe_block(question, answer));
+    if (!run.settings)
+        return;
+    json_t *fields = describe_block(question, answer);
+    if (by)
+        json_object_set_new(fields, "by", json_string(by));
+    write_line("answered", fields);
 }
 
 void journal_end(int status)

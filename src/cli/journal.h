@@ -14,7 +14,8 @@ void journal_begin(const struct settings *settings, const struct boundary *bound
 
 /* These take an event as --report has it. */
 void journal_denial(const json_t *event);
-void journal_answer(const json_t *question, const char *answer);
+/* `by` is NULL, or who answered in the user's place. */
+void journal_answer(const json_t *question, const char *answer, const char *by);
 
 /* `status` is -1 if the command could not be confined. */
 void journal_end(int status);

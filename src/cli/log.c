@@ -43,6 +43,8 @@ static void describe_block(FILE *stream, const json_t *line)
         (void)fprintf(stream, " %s", json_is_string(flag) ? json_string_value(flag) : "");
     if (json_object_get(line, "answer"))
         (void)fprintf(stream, "; answer: %s", json_text_at(line, "answer"));
+    if (json_object_get(line, "by"))
+        (void)fprintf(stream, ", by %s", json_text_at(line, "by"));
 }
 
 static void describe_end(FILE *stream, const json_t *line)

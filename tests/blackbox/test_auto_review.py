@@ -78,6 +78,7 @@ def test_an_allow_lets_the_same_process_carry_on(box, reviewer, wire):
     assert before == after and (box.sibling / "new").read_text() == "new\n"
     assert f"auto-review allowed --add-dir {box.sibling}: fine" in result.stderr
     assert reviewer.requests.qsize() == 1
+    assert "answer: yes, by auto-review" in output(box.cli("log"))
     assert not box.can_write(box.sibling / "new", WRITE)
 
 

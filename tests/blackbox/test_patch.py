@@ -2,10 +2,13 @@
 
 import os
 import resource
+import shlex
 
 import pytest
 
 from harness import READ_ONLY, STILE, WRITE, as_root, output, put, snapshot
+from levels import not_at
+from reports import Host
 
 
 def wrap(body):
@@ -116,3 +119,26 @@ def test_a_write_that_fails_halfway_is_undone(box):
     )
     assert result.returncode == 1 and "too large" in result.stdout
     assert contents(box.work) == before
+
+
+@not_at("walls", "no call on a file can wait for an answer")
+@pytest.mark.parametrize("answer", ["yes", "no"])
+@pytest.mark.parametrize(
+    "section",
+    [
+        "*** Add File: {}/new/file\n+x",
+        "*** Delete File: {}/file",
+        UPDATE.replace("file", "{}/file"),
+    ],
+)
+def test_nothing_is_changed_while_a_question_waits(box, section, answer):
+    put(box.root / "patch", wrap(f"{UPDATE}\n{section.format(box.sibling)}"))
+    inside, outside = contents(box.work), contents(box.sibling)
+    host = Host(box, f"exec {shlex.quote(str(STILE))} apply-patch < $ROOT/patch", "--ask")
+    question = next(event for event in iter(host.next, None) if event["event"] == "question")
+    assert (contents(box.work), contents(box.sibling)) == (inside, outside)
+    host.answer(question, answer)
+    assert "question" not in [event["event"] for event in host.rest()]
+    agreed = answer == "yes"
+    assert host.process.finish().returncode == (0 if agreed else 1)
+    assert (contents(box.work) != inside, contents(box.sibling) != outside) == (agreed, agreed)

@@ -47,18 +47,20 @@ static int widen(struct watcher *watcher, struct run *run, const struct step *st
     return 0;
 }
 
-static void log_answer(struct arena *arena, const struct step *step, enum answer answer)
+static void log_answer(const struct watcher *watcher, const struct step *step, enum answer answer)
 {
+    struct arena *arena = watcher->steps.arena;
     AUTO_JSON json_t *question = event_about_block(arena, "question", step->first, &step->remedy);
     const char *agreement = answer == ANSWER_YES ? "yes" : "always";
-    journal_answer(question, answer == ANSWER_YES || answer == ANSWER_ALWAYS ? agreement : "no");
+    journal_answer(question, answer == ANSWER_YES || answer == ANSWER_ALWAYS ? agreement : "no",
+                   watcher->is_reviewed ? "auto-review" : NULL);
 }
 
 static void conclude(struct watcher *watcher, struct run *run, struct step *step,
                      enum answer answer)
 {
     struct error error;
-    log_answer(watcher->steps.arena, step, answer);
+    log_answer(watcher, step, answer);
     step->state = STEP_REFUSED;
     watcher->asks_no_more |= answer == ANSWER_STOP;
     if (answer != ANSWER_YES && answer != ANSWER_ALWAYS)
