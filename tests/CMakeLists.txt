@@ -57,4 +57,7 @@ if(STILE_FUZZ)
              COMMAND ${name} -seed=1 -runs=50000 -max_total_time=10 corpus/${subject} ${seeds})
     set_tests_properties(${name} PROPERTIES LABELS fuzz TIMEOUT 120)
   endforeach()
+  # libstile itself exports nothing but its API.
+  target_sources(fuzz_event PRIVATE ../src/library/event.c)
+  target_include_directories(fuzz_event PRIVATE ../include)
 endif()

@@ -71,7 +71,7 @@ int grants_read(struct arena *arena, const char *state, const char *root, struct
                 struct error *error)
 {
     char record[PATH_MAX];
-    struct grants found;
+    struct grants found = {.root = ""};
     int result =
         record_path(record, state, KIND, root) ? read_record(arena, record, &found, error) : 0;
     /* A command can name a folder so that it has the hash of another. */
@@ -90,7 +90,7 @@ int grants_list_roots(struct arena *arena, const char *state, string_list *roots
     AUTO_LISTING struct listing listing;
     listing_open(&listing, AT_FDCWD, folder);
     for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
-        struct grants grants;
+        struct grants grants = {0};
         if (path_join(record, folder, entry->d_name) &&
             read_record(arena, record, &grants, error) > 0 &&
             record_path(expected, state, KIND, grants.root) &&

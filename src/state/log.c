@@ -66,7 +66,7 @@ int log_read(struct arena *arena, const char *state, string_list *texts, struct 
         if (!text && errno != ENOENT)
             return error_errno(error, "cannot read the log %s", path);
         /* A crash of the machine can leave zeros in place of the last lines. */
-        for (size_t i = 0; i < length; i++)
+        for (size_t i = 0; text && i < length; i++)
             if (!text[i])
                 text[i] = '\n';
         if (text && !VECTOR_PUSH(arena, texts, text))

@@ -124,3 +124,19 @@ def test_a_damaged_record_grants_nothing_and_is_kept(box, damage):
     assert record(box).read_bytes() == damaged
     output(box.cli("grants", "revoke", "all"))
     assert notices(box) == ""
+
+
+def test_git_is_a_step_like_any_other(box):
+    commit = "git commit -q --allow-empty -m more"
+    question, status, _ = answer_once(box, commit, "ALWAYS")
+    assert (question["remedy"], status, listed(box)) == (["--allow-git"], 0, [["--allow-git"]])
+    output(box.sh(commit))
+    assert box.sh(commit, "-c", "allow_git=false").returncode != 0
+    output(box.cli("grants", "revoke", "git"))
+    assert box.sh(commit).returncode != 0
+
+
+def test_a_name_that_was_missing_can_be_saved(box):
+    assert answer_once(box, "echo one > ~/.toolrc", "ALWAYS")[1] == 0
+    (box.home / ".toolrc").unlink()
+    assert box.can_write(box.home / ".toolrc") and not box.can_write(box.home / ".other")
