@@ -2,11 +2,13 @@
 
 import json
 import os
+import signal
 import socket
+from pathlib import Path
 
 import pytest
 
-from harness import INSIDE, MOVE_REFUSED, OK, REFUSED, output, put, snapshot
+from harness import INSIDE, MOVE_REFUSED, OK, REFUSED, family, output, put, snapshot
 from levels import AT_GATE, not_at, skip_if_unavailable
 from reports import Host, denials, read_report, reported
 from test_outside import CHANGES, aimed_at
@@ -152,3 +154,18 @@ def test_a_granted_name_takes_a_plain_file_or_a_folder_and_no_more(box, change):
     session.value(f"name = '{name}'; write(name); os.chmod(name, 0o600); os.unlink(name); 0")
     assert session.attempt(change) in MOVE_REFUSED
     assert not name.is_symlink() and not name.is_fifo()
+
+
+def test_a_held_call_ends_on_an_interrupt_and_is_not_made_later(box):
+    code = "import os;  os.mkdir(os.environ['SIBLING'] + '/new')"
+    host = Host(box, f'python3 -c "{code}"; echo ended; read', "--ask")
+    question = host.next()
+    (python,) = [
+        p for p in family(host.process.pid) if "python" in Path(f"/proc/{p}/comm").read_text()
+    ]
+    os.kill(python, signal.SIGINT)
+    assert host.process.line() == "ended"
+    host.answer(question, "yes")
+    assert host.next()["event"] == "granted"
+    host.process.finish("\n")
+    assert not (box.sibling / "new").exists()

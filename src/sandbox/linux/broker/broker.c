@@ -14,6 +14,10 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+enum {
+    SIGNAL_CHECK_MS = 100
+};
+
 /* Needed for a caller that is not dumpable. */
 #define TO_READ_CALLERS (UINT64_C(1) << CAP_SYS_PTRACE)
 
@@ -38,13 +42,7 @@ static unsigned hold(struct broker *broker, const struct seccomp_notif *request,
     if (!block->is_request &&
         (!broker->asks || block->is_futile || block->operation == OPERATION_CONNECT))
         return 0;
-    for (unsigned i = 0; i < HELD_LIMIT; i++) {
-        if (!broker->held[i].waits) {
-            broker->held[i] = (struct held_call){true, block->is_request, *request};
-            return i + 1;
-        }
-    }
-    return 0;
+    return held_add(broker->held, request, block->is_request);
 }
 
 /* `call` waits if it has been held before: then it is not named again. */
@@ -116,15 +114,15 @@ static void *serve_released(void *argument)
 {
     struct broker *broker = argument;
     uint64_t effective = broker->permitted;
-    unsigned ticket = 0;
     bool serving = identity_limit(broker->permitted) == 0;
-    while (serving && recv(broker->blocks, &ticket, sizeof ticket, 0) == sizeof ticket) {
-        struct held_call call = {0};
+    while (serving) {
+        unsigned ticket = 0;
+        if (poll(&(struct pollfd){broker->blocks, POLLIN, 0}, 1, SIGNAL_CHECK_MS) > 0)
+            serving = recv(broker->blocks, &ticket, sizeof ticket, 0) == sizeof ticket;
         pthread_mutex_lock(&broker->lock);
-        if (ticket >= 1 && ticket <= HELD_LIMIT) {
-            call = broker->held[ticket - 1];
-            broker->held[ticket - 1].waits = false;
-        }
+        struct held_call call = held_take(broker->held, ticket);
+        if (!ticket)
+            held_interrupt(broker->held, broker->listener);
         pthread_mutex_unlock(&broker->lock);
         if (call.waits)
             serve_call(broker, &call, &effective);
@@ -164,9 +162,7 @@ int broker_start(struct broker *broker, int listener, struct error *error)
     return 0;
 }
 
-int broker_replan(struct broker *broker, const struct plan *plan,
-
-                  struct error *error)
+int broker_replan(struct broker *broker, const struct plan *plan, struct error *error)
 {
     guard_list guards = {0};
     door_list doors = {0};

@@ -150,16 +150,16 @@ long caller_terminal_number(const struct caller *caller, int fd)
     return strstr(text, "\ntty-index:") ? (long)field(text, "\ntty-index:", 10) : -1;
 }
 
-bool caller_is_signalled(const struct caller *caller)
+uint64_t caller_pending_signals(const struct caller *caller)
 {
     char status[STATUS_SIZE];
     if (read_status(caller, status) < 0)
-        return false;
+        return 0;
     uint64_t pending = field(status, "\nSigPnd:", 16);
     /* The kernel offers a signal for the whole process to its first thread. */
     if ((pid_t)field(status, "\nTgid:", 10) == caller->thread)
         pending |= field(status, "\nShdPnd:", 16);
-    return (pending & ~field(status, "\nSigBlk:", 16)) != 0;
+    return pending & ~field(status, "\nSigBlk:", 16);
 }
 
 int caller_borrow_fd(const struct caller *caller, int fd)

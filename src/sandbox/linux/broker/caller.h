@@ -31,6 +31,12 @@ enum {
     ANSWER_LATER = -3,
 };
 
+enum {
+    /* An errno that the kernel turns into EINTR or a restart, as the pending signal's handler asks.
+     */
+    RESTART_AFTER_SIGNAL = 512,
+};
+
 void caller_answer(const struct caller *caller, long answer);
 
 /* Check it between reading from the caller and acting: the thread's id may have been reused. */
@@ -52,8 +58,8 @@ ino_t caller_socket_inode(const struct caller *caller, int fd);
 /* The number of the pseudo-terminal whose master the caller has open as `fd`. */
 long caller_terminal_number(const struct caller *caller, int fd);
 
-/* Whether a signal is waiting for the call to end. */
-bool caller_is_signalled(const struct caller *caller);
+/* The signals that are waiting for the call to end; signal 1 is the lowest bit. */
+uint64_t caller_pending_signals(const struct caller *caller);
 
 /* A path in the caller's folder of /proc, and the descriptor that it starts from. */
 struct proc_entry {

@@ -4,6 +4,7 @@
 #include "sandbox/linux/broker/copies.h"
 #include "sandbox/linux/broker/doors.h"
 #include "sandbox/linux/broker/guards.h"
+#include "sandbox/linux/broker/held.h"
 #include "sandbox/linux/broker/loopback.h"
 #include "sandbox/linux/descriptors.h"
 
@@ -51,17 +52,6 @@ struct own_socket {
     size_t name_length;
     int type; /* each type of socket has abstract names of its own */
     ino_t inode;
-};
-
-enum {
-    HELD_LIMIT = 1024
-};
-
-/* Its ticket is its place among the others, counted from 1. */
-struct held_call {
-    bool waits;
-    bool for_folder;
-    struct seccomp_notif request;
 };
 
 struct broker {

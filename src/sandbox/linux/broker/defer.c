@@ -14,8 +14,6 @@
 
 enum {
     CHECK_INTERVAL_NS = 20 * 1000 * 1000,
-    /* The kernel turns this into EINTR or a restart, as the signal's handler asks. */
-    RESTART_AFTER_SIGNAL = 512,
 };
 
 #define WAKE_SIGNAL (SIGRTMAX - 1)
@@ -56,7 +54,7 @@ static void *call_and_answer(void *argument)
     bool waking = !job->work.once && start_waking(&timer);
     long answer = 0;
     while ((answer = job->work.call(&job->caller, job->context)) == -1 && errno == EINTR) {
-        if (!caller_is_waiting(&job->caller) || caller_is_signalled(&job->caller)) {
+        if (!caller_is_waiting(&job->caller) || caller_pending_signals(&job->caller)) {
             errno = RESTART_AFTER_SIGNAL;
             break;
         }

@@ -1,0 +1,44 @@
+#include "sandbox/linux/broker/held.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#define BIT(signal) (UINT64_C(1) << ((signal)-1))
+
+unsigned held_add(struct held_call held[HELD_LIMIT], const struct seccomp_notif *request,
+                  bool for_folder)
+{
+    for (unsigned i = 0; i < HELD_LIMIT; i++) {
+        if (!held[i].waits) {
+            held[i] = (struct held_call){true, for_folder, *request};
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
+struct held_call held_take(struct held_call held[HELD_LIMIT], unsigned ticket)
+{
+    if (ticket < 1 || ticket > HELD_LIMIT)
+        return (struct held_call){0};
+    struct held_call call = held[ticket - 1];
+    held[ticket - 1].waits = false;
+    return call;
+}
+
+void held_interrupt(const struct held_call held[HELD_LIMIT], int listener)
+{
+    const uint64_t urgent =
+        BIT(SIGHUP) | BIT(SIGINT) | BIT(SIGQUIT) | BIT(SIGTERM) | BIT(SIGTSTP) | BIT(SIGSTOP);
+    for (const struct held_call *call = held; call < held + HELD_LIMIT; call++) {
+        if (!call->waits || call->for_folder)
+            continue;
+        const struct caller caller = {
+            .listener = listener, .id = call->request.id, .thread = (pid_t)call->request.pid};
+        /* Its place stays taken, and the call that is made on its release finds no caller. */
+        if (caller_is_waiting(&caller) && (caller_pending_signals(&caller) & urgent)) {
+            errno = RESTART_AFTER_SIGNAL;
+            caller_answer(&caller, -1);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+/* The calls that wait for stile. A ticket is a place among them, counted from 1. */
+#pragma once
+
+#include "sandbox/linux/broker/caller.h"
+
+enum {
+    HELD_LIMIT = 1024
+};
+
+struct held_call {
+    bool waits;
+    bool for_folder; /* stile is making one for it */
+    struct seccomp_notif request;
+};
+
+/* Returns its ticket, or 0 if all places are taken. */
+unsigned held_add(struct held_call held[HELD_LIMIT], const struct seccomp_notif *request,
+                  bool for_folder);
+
+/* It does not wait if there is no such ticket. */
+struct held_call held_take(struct held_call held[HELD_LIMIT], unsigned ticket);
+
+/* Lets the callers go that are being told to end or to stop. Any other signal waits with its
+ * caller, since a program that gets many may not expect EINTR here. */
+void held_interrupt(const struct held_call held[HELD_LIMIT], int listener);
