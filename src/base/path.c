@@ -1,6 +1,7 @@
 #include "base/path.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool path_within(const char *path, const char *folder)
@@ -86,6 +87,17 @@ int path_compare(const char *left, const char *right)
         right++;
     }
     return rank(*left) - rank(*right);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    return path_compare(*(const char *const *)left, *(const char *const *)right);
+}
+
+void path_sort(const char **paths, size_t count)
+{
+    if (count > 0)
+        qsort(paths, count, sizeof *paths, compare_entries);
 }
 
 bool path_next(const char **rest, char name[NAME_MAX + 1])

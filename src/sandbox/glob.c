@@ -295,15 +295,9 @@ static int find_matches(struct search *search, const char *pattern)
     return result;
 }
 
-static int compare_matches(const void *left, const void *right)
-{
-    return path_compare(*(const char *const *)left, *(const char *const *)right);
-}
-
 static int hand_over(struct search *search, struct arena *arena, string_list *matches)
 {
-    if (search->found.count > 0)
-        qsort(search->found.items, search->found.count, sizeof(const char *), compare_matches);
+    path_sort(search->found.items, search->found.count);
     VECTOR_EACH (path, &search->found) {
         const char *copy = arena_strdup(arena, *path);
         if (!copy || !VECTOR_PUSH(arena, matches, copy))

@@ -243,13 +243,16 @@ DEFINE_TEST(each_right_withheld_in_a_root_has_its_trap)
 
 static void check_unreadable(const struct plan *plan, const char *path, enum access decided)
 {
+    bool holds_one = false;
     VECTOR_EACH (file, &plan->floor.unreadable) {
+        holds_one |= path_within(*file, path);
         if (strcmp(*file, path) == 0)
             REQUIRE(decided < ACCESS_READ);
         /* A file made later beside the way down would have no rule, and be unreadable. */
         if (path_within(*file, path))
             REQUIRE(decided != ACCESS_WRITE);
     }
+    REQUIRE(floor_splits(&plan->floor, path) == holds_one);
 }
 
 DEFINE_TEST(the_floor_withholds_reading_only_from_secrets_outside_the_roots)

@@ -20,15 +20,6 @@ enum {
     FOUNDER_STACK_SIZE = 64 * 1024,
 };
 
-/* The new process shares memory and descriptors with init until it executes the program. */
-struct start {
-    const struct launch *launch;
-    const struct confinement *confinement;
-    struct command *command;
-    struct error *error;
-    bool failed;
-};
-
 static int load_filter(unsigned traps, int *listener, struct error *error)
 {
     /* Without WAIT_KILLABLE_RECV, a signal could make a performed call run twice. SPEC_ALLOW keeps
@@ -52,42 +43,53 @@ static int load_filter(unsigned traps, int *listener, struct error *error)
     return host_lacks(error, LACK_BROKER);
 }
 
-static int confine(const struct start *start)
+static int take_first_steps(struct command *command)
 {
-    if (identity_limit(start->launch->capabilities) < 0)
+    const struct start *start = &command->start;
+    /* In stile's group, kill(0, ...) would reach the shell outside. */
+    if (setpgid(0, command->group) < 0)
+        return error_errno(start->error, "can't make a process group");
+    if (start->confinement && identity_limit(start->launch->capabilities) < 0)
         return error_errno(start->error, "can't drop capabilities");
-    if (start->confinement->floor >= 0 && floor_enter(start->confinement->floor) < 0) {
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case init and its keeper are killed together */
+    return start->confinement
+               ? load_filter(start->confinement->traps, &command->listener, start->error)
+               : 0;
+}
+
+/* No broker answers yet, so nothing from here on may be a trapped call. */
+static int take_last_steps(const struct start *start)
+{
+    const struct confinement *confinement = start->confinement;
+    const char *folder = start->launch->policy->start;
+    if (confinement && confinement->floor >= 0 && floor_enter(confinement->floor) < 0) {
         error_errno(start->error, "Landlock refuses its rules");
         return host_lacks(start->error, LACK_LANDLOCK);
     }
-    return load_filter(start->confinement->traps, &start->command->listener, start->error);
+    /* An early process has not followed init there. */
+    if (confinement && start->is_early && chdir(confinement->folder) < 0)
+        return error_errno(start->error, "can't start in %s", confinement->folder);
+    return folder && chdir(folder) < 0 ? error_errno(start->error, "can't start in %s", folder) : 0;
 }
 
 static int become_command(void *argument)
 {
-    struct start *start = argument;
+    struct command *command = argument;
+    struct start *start = &command->start;
     const struct launch *launch = start->launch;
-    /* In stile's group, kill(0, ...) would reach the shell outside. */
-    if (setpgid(0, start->command->group) < 0) {
-        start->failed = error_errno(start->error, "can't make a process group");
+    start->failed = take_first_steps(command) < 0;
+    if (!start->failed && start->is_early)
+        turn_pass(&start->turn, TURN_OF_PARENT);
+    start->failed = start->failed || take_last_steps(start) < 0;
+    if (start->failed)
         return EXIT_FAILURE;
-    }
-    if (start->confinement && confine(start) < 0) {
-        start->failed = true;
-        return EXIT_FAILURE;
-    }
-    if (launch->policy->start && chdir(launch->policy->start) < 0) {
-        start->failed = error_errno(start->error, "can't start in %s", launch->policy->start);
-        return EXIT_FAILURE;
-    }
-    (void)prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case init and its keeper are killed together */
     if (launch->terminal.handed_over)
         (void)tcsetpgrp(launch->terminal.fd, getpgrp());
     (void)setrlimit(RLIMIT_NOFILE, &launch->file_limit);
     sigaction(SIGCHLD, &launch->child_action, NULL);
     sigprocmask(SIG_SETMASK, &launch->signal_mask, NULL);
     execvp(launch->argv[0], launch->argv);
-    start->command->exec_errno = errno;
+    command->exec_errno = errno;
     return EXIT_FAILURE;
 }
 
@@ -109,23 +111,48 @@ void command_prepare(const struct launch *launch, struct command *command)
     command->group = founder > 0 && setpgid(founder, founder) == 0 ? founder : 0;
 }
 
-int command_start(const struct launch *launch, const struct confinement *confinement,
-                  struct command *command, struct error *error)
+static int spawn(struct command *command)
 {
-
-    struct start start = {launch, confinement, command, error, false};
+    struct start *start = &command->start;
     /* To run a script with no #! line, execvp copies the arguments onto the stack. */
     size_t size = STACK_SIZE;
-    for (char *const *word = launch->argv; *word; word++)
+    for (char *const *word = start->launch->argv; *word; word++)
         size += 2 * sizeof *word;
     char *stack =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED)
-        return error_no_memory(error);
-    environ = (char **)launch->environment; /* execvp searches the command's own PATH */
-    command->pid =
-        clone(become_command, stack + size, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &start);
+        return error_no_memory(start->error);
+    int waiting = start->is_early ? CLONE_CHILD_CLEARTID : CLONE_VFORK;
+    command->pid = clone(become_command, stack + size, CLONE_VM | CLONE_FILES | waiting | SIGCHLD,
+                         command, NULL, NULL, &start->turn);
     if (command->pid < 0)
-        return error_errno(error, "can't start a process");
-    return start.failed ? -1 : 0;
+        return error_errno(start->error, "can't start a process");
+    turn_sit_out(&start->turn, TURN_OF_CHILD);
+    return start->failed ? -1 : 0;
+}
+
+int command_start_early(const struct launch *launch, unsigned traps, struct command *command,
+                        struct error *error)
+{
+    const struct confinement so_far = {.floor = -1, .traps = traps};
+    command->start = (struct start){launch, &so_far, error, true, false, traps, TURN_OF_CHILD};
+    int result = spawn(command);
+    command->start.confinement = NULL;
+    return result;
+}
+
+int command_start(const struct launch *launch, const struct confinement *confinement,
+                  struct command *command, struct error *error)
+{
+    struct start *start = &command->start;
+    start->launch = launch;
+    start->confinement = confinement;
+    start->error = error;
+    environ = (char **)launch->environment; /* execvp searches the command's own PATH */
+    if (!start->is_early)
+        return spawn(command);
+    if (confinement->traps != start->early_traps)
+        return error_set(error, "the command has loaded the wrong filter; report this");
+    turn_pass(&start->turn, TURN_OF_CHILD);
+    return start->failed ? -1 : 0;
 }

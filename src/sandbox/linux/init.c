@@ -53,10 +53,12 @@ static int prepare(struct launch *launch, int handover, struct sandbox *sandbox,
             "the kernel does not list a process's children; build it with CONFIG_PROC_CHILDREN");
         return host_lacks(error, LACK_BROKER);
     }
-    command_prepare(launch, command); /* Outside a user namespace this takes a capability.
-                                         no_new_privs holds without it. */
+    command_prepare(launch, command);
+    /* Outside a user namespace this takes a capability. no_new_privs holds without it. */
     if (identity_bound(launch->capabilities) < 0 && walled)
         return error_errno(error, "can't drop capabilities");
+    if (!walled && command_start_early(launch, plan_gate_traps(&launch->host), command, error) < 0)
+        return -1;
     if (handover_receive(handover, launch->arena, &sandbox->resolved, error) < 0)
         return -1;
     /* Its memory holds the whole environment, secrets included. */
@@ -103,7 +105,8 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
         (walled && walls_finish(&sandbox->walls, error) < 0))
         return -1;
     supervisor->broker.channel = supervisor->channel;
-    return supervisor_start_command(supervisor, &(struct confinement){floor, plan->traps}, error);
+    const struct confinement confinement = {floor, plan->traps, sandbox->resolved.cwd};
+    return supervisor_start_command(supervisor, &confinement, error);
 }
 
 static int start_unconfined(const struct launch *launch, struct supervisor *supervisor,

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "sandbox/linux/scratch.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -14,6 +15,10 @@
 /* Each round orphans the next generation onto us. A set-user-id program can't be killed. */
 void kill_descendants(void)
 {
+    /* Most commands leave nothing, and asking costs far less than looking in /proc. */
+    siginfo_t unused;
+    if (waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT | __WALL) < 0 && errno == ECHILD)
+        return;
     for (bool killed = true; killed;) {
         char children[4096];
         killed = false;

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "sandbox/linux/kernel.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -246,6 +247,7 @@ static void fit_floor(struct plan *plan, enum access base)
         floor->handled = 0;
     VECTOR_EACH (rule, &floor->rules)
         rule->rights &= floor->handled;
+    path_sort(floor->unreadable.items, floor->unreadable.count);
 }
 
 int plan_add_overlay(struct arena *arena, struct plan *plan, const char *path, struct error *error)
@@ -260,11 +262,20 @@ int plan_add_overlay(struct arena *arena, struct plan *plan, const char *path, s
     return VECTOR_PUSH(arena, &floor->rules, rule) ? 0 : error_no_memory(error);
 }
 
-static unsigned choose_traps(const struct plan *plan, bool watched)
+static unsigned terminal_traps(const struct host *host)
+{
+    return host->has_terminal && host->landlock_abi < ABI_SCOPES ? REFUSE_ASYNC : 0;
+}
+
+unsigned plan_gate_traps(const struct host *host)
+{
+    return TRAPS_OF_GATE | (host->landlock_abi < ABI_SCOPES ? TRAP_SIGNALS : 0) |
+           terminal_traps(host);
+}
+
+static unsigned traps_with_walls(const struct plan *plan, bool watched)
 {
     bool tells_sockets_apart = plan->landlock_abi >= ABI_RESOLVE_UNIX;
-    if (plan->level == LEVEL_GATE)
-        return TRAPS_OF_GATE | (plan->landlock_abi < ABI_SCOPES ? TRAP_SIGNALS : 0);
     if (plan->level == LEVEL_WALLS)
         return tells_sockets_apart ? 0 : REFUSE_UNIX_SOCKETS;
     if (watched)
@@ -322,16 +333,21 @@ int plan_make(struct arena *arena, const struct resolved *resolved, const struct
         return error_no_memory(error);
     fit_floor(plan, base);
     plan->withholds_new_files = !(rights_in(plan, "/") & LANDLOCK_ACCESS_FS_MAKE_REG);
-    plan->traps = choose_traps(plan, host->watched);
-    if (host->has_terminal && host->landlock_abi < ABI_SCOPES)
-        plan->traps |= REFUSE_ASYNC;
+    plan->traps = plan->level == LEVEL_GATE
+                      ? plan_gate_traps(host)
+                      : traps_with_walls(plan, host->watched) | terminal_traps(host);
     return check_enforceable(&planner, base, error);
+}
+
+static int compare_to_folder(const void *folder, const void *entry)
+{
+    const char *path = *(const char *const *)entry;
+    return path_within(path, folder) ? 0 : path_compare(folder, path);
 }
 
 bool floor_splits(const struct floor *floor, const char *path)
 {
-    VECTOR_EACH (file, &floor->unreadable)
-        if (path_within(*file, path))
-            return true;
-    return false;
+    const string_list *sorted = &floor->unreadable;
+    return sorted->count &&
+           bsearch(path, sorted->items, sorted->count, sizeof *sorted->items, compare_to_folder);
 }

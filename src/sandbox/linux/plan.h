@@ -30,7 +30,7 @@ struct floor {
     uint64_t handled, scoped;
     VECTOR(struct floor_rule) rules;
     /* A right to read that is granted above one of these goes to the entries
-     * beside it instead, so that it stays unreadable when the host replaces it. */
+     * beside it instead, so that it stays unreadable when the host replaces it. Sorted. */
     string_list unreadable;
 };
 
@@ -54,6 +54,9 @@ struct plan {
 
 /* The devices that every command may use, by their names in /dev. NULL-terminated. */
 extern const char *const harmless_devices[];
+
+/* At level gate the traps do not depend on the policy. */
+unsigned plan_gate_traps(const struct host *host);
 
 /* Fails if the level can't enforce the policy. */
 int plan_make(struct arena *arena, const struct resolved *resolved, const struct host *host,
