@@ -12,6 +12,17 @@ from pathlib import Path
 from bench import BenchError
 
 TMP = Path("/tmp")
+# A developer's home has a cache for each of these tools.
+CACHE_ENTRIES = (
+    ".cache/pip/entry",
+    ".cache/uv/entry",
+    ".cache/go-build/entry",
+    ".npm/_cacache/entry",
+    ".cargo/registry/entry",
+    "go/pkg/mod/entry",
+    ".m2/repository/entry",
+    ".gradle/caches/entry",
+)
 
 CLONE_NEWNS = 0x20000
 CLONE_NEWUSER = 0x10000000
@@ -71,7 +82,7 @@ def _replace_tmp(private: Path, needed: Iterable[Path]) -> None:
 
 
 def _replace_home(home: Path) -> None:
-    for name in (".ssh/id_ed25519", ".ssh/known_hosts", ".aws/credentials", ".cache/entry"):
+    for name in (".ssh/id_ed25519", ".ssh/known_hosts", ".aws/credentials", *CACHE_ENTRIES):
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text("# stand-in\n")
     (home / ".codex").mkdir()

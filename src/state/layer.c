@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -19,6 +20,13 @@
 /* Of one length. */
 #define USED "used-"
 #define IDLE "idle-"
+
+#define LOCK_FOLDER "lock"
+
+enum {
+    PATIENCE_MS = 10000,
+    PAUSE_MS = 2,
+};
 
 struct number {
     char text[16];
@@ -37,10 +45,16 @@ static int lock(int folder, const char *name, int how)
     return fd < 0 || flock(fd, how) < 0 ? -1 : take_fd(&fd);
 }
 
-/* Held while the generations are counted or changed. */
+/* Held while the generations are counted or changed. Its holder may have been stopped. */
 static int lock_generations(const struct layer_locks *locks, int how)
 {
-    return lock(locks->project, LAYER_DIRECT, how);
+    int fd = -1;
+    for (int waited = 0; waited < PATIENCE_MS; waited += PAUSE_MS) {
+        if ((fd = lock(locks->project, LOCK_FOLDER, how | LOCK_NB)) >= 0 || errno != EWOULDBLOCK)
+            break;
+        (void)poll(NULL, 0, PAUSE_MS);
+    }
+    return fd;
 }
 
 static unsigned count_generations(const struct layer_locks *locks)
@@ -68,6 +82,7 @@ static bool create(const char *path, const char *project)
     char line[PATH_MAX + 1];
     int length = snprintf(line, sizeof line, "%s\n", project);
     return path_join(file, path, LAYER_DIRECT "/.") && record_prepare(file) &&
+           path_join(file, path, LOCK_FOLDER "/.") && record_prepare(file) &&
            path_join(file, path, "project") && replace_file(file, line, (size_t)length, true) == 0;
 }
 

@@ -3,6 +3,7 @@
  *     STATE/caches/v1/HASH/
  *         project         the project's path, and a newline
  *         direct/NAME/    a cache that a variable points at, shared by the runs
+ *         lock/           empty
  *         1/ 2/ ...       generations: what earlier runs wrote, the newest last
  *         used-X/ idle-X/ the `upper` and `work` folders of one run, or ready for one
  *

@@ -147,7 +147,7 @@ NODES = "nvidia0 nvidiactl nvidia-caps/cap1 kfd dri/renderD128 dri/card0 ttyUSB0
 TRY_EACH = f"cd /dev; for name in {' '.join(NODES)} serial/adapter; do "
 TRY_EACH += "if (: <> $name) 2>/dev/null; then echo $name; fi; done"
 MAKE_DEV = """
-mkdir -p "$ROOT/dev"; mount -t tmpfs dev "$ROOT/dev"; cd "$ROOT/dev"
+mkdir -p "$ROOT/dev"; mount -t tmpfs -o mode=755 dev "$ROOT/dev"; cd "$ROOT/dev"
 mkdir pts shm dri nvidia-caps serial; ln -s ../ttyUSB0 serial/adapter
 for pair in $STAND_INS; do touch ${pair%=*}; mount --bind ${pair#*=} ${pair%=*}; done
 mount --rbind . /dev; cd "$WORK"; exec "$@"

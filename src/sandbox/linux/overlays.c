@@ -77,15 +77,21 @@ static int mask_path(const struct builder *builder, const char *path, mode_t typ
 {
     char missing[PATH_MAX];
     char parent[PATH_MAX];
-    if (!caches_around(builder->caches, path) || S_ISDIR(type))
+    char place[PATH_MAX];
+    if (S_ISDIR(type))
         return 0;
     if (type)
-        return mount_point_make(builder->stage, builder->mask, path + 1, S_IFREG);
+        return caches_place_in_layer(builder->caches, path, place)
+                   ? mount_point_make(builder->stage, builder->mask, place, S_IFREG)
+                   : -1;
     path_copy(parent, path);
     do
         path_copy(missing, parent);
     while (path_to_parent(parent) && access(parent, F_OK) < 0);
-    AUTO_CLOSE int folder = open_or_make(builder->mask, parent + 1);
+    if (!caches_around(builder->caches, parent) ||
+        !caches_place_in_layer(builder->caches, parent, place))
+        return -1;
+    AUTO_CLOSE int folder = open_or_make(builder->mask, place);
     if (folder < 0)
         return errno == ENOTDIR ? 0 : -1;
     return mknodat(folder, path_name(missing), S_IFCHR, 0) < 0 && errno != EEXIST ? -1 : 0;
@@ -123,7 +129,7 @@ static bool stack_lower(struct builder *builder, const char *real, const char *k
     AUTO_STACK struct stack inner = {0};
     bool nested = lower->count && path_within(builder->caches->layer, real);
     struct stack *bottom = nested ? &inner : lower;
-    if (!stack_push(bottom, open_or_make(builder->mask, real + 1)) ||
+    if (!stack_push(bottom, open_or_make(builder->mask, kept)) ||
         !stack_push(bottom, open_exactly(AT_FDCWD, real, O_DIRECTORY)))
         return false;
     const char *const options[] = {OPTIONS, "lowerdir", inner.text, NULL};
