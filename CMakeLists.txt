@@ -56,7 +56,8 @@ stile_layer(rpc base)
 stile_layer(cli rpc approval patch config sandbox)
 stile_layer(model config)
 stile_layer(review model)
-stile_layer(console review cli model)
+stile_layer(agent review cli model)
+stile_layer(console agent)
 
 # Makes imported::NAME. Unlike pkg-config, these searches follow a cross build's root path.
 function(stile_import name header library)
@@ -112,6 +113,11 @@ target_link_libraries(stile-agent PRIVATE stile_console)
 set_target_properties(stile-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY libexec/stile)
 
 include(cmake/library.cmake)
+
+stile_import(edit histedit.h edit)
+target_link_libraries(stile_agent PUBLIC stile_static)
+target_link_libraries(stile_console PUBLIC imported::edit)
+install(TARGETS stile-agent DESTINATION libexec/stile)
 
 if(STILE_TESTS OR STILE_FUZZ)
   enable_testing()

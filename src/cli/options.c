@@ -88,6 +88,7 @@ static const struct option option_table[] = {
     {"--resolve-host-executables", NULL, OPTION_SWITCH, FIELD(resolve_executables),
      "execpolicy: let /bin/rm match rules on rm"},
     {"--last", NULL, OPTION_SWITCH, FIELD(last), NULL},
+    {"--ignore-user-config", NULL, OPTION_SWITCH, FIELD(request.ignore_user_config), NULL},
     {"--ignore-rules", NULL, OPTION_SWITCH, FIELD(ignore_rules), NULL},
     {"--trust", NULL, OPTION_SWITCH, FIELD(trust), NULL},
     {"--no-user-config", NULL, OPTION_SWITCH, FIELD(request.no_user_config), NULL},

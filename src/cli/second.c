@@ -5,6 +5,17 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The loader's variables may name a folder in which a command can put a library, as an empty entry
+ * of LD_LIBRARY_PATH does. They get this in front, until the loader has done its work. */
+#define SET_ASIDE "STILE_SET_ASIDE_"
+
+void second_restore_environment(void)
+{
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, SET_ASIDE "LD_", strlen(SET_ASIDE "LD_")) == 0)
+            *variable += strlen(SET_ASIDE);
+}
+
 int run_in_second(struct arena *arena, const struct options *options, struct error *error)
 {
     struct places places = {0};
@@ -21,7 +32,17 @@ int run_in_second(struct arena *arena, const struct options *options, struct err
     /* Its first argument tells it which stile is to run its commands. */
     argv[0] = (char *)places.executable;
     memcpy(argv + 1, options->arguments, count * sizeof *argv);
-    execv(places.agent, argv);
+    string_list environment = {0};
+    for (char **variable = environ; *variable; variable++) {
+        const char *text = strncmp(*variable, "LD_", 3) == 0
+                               ? arena_printf(arena, SET_ASIDE "%s", *variable)
+                               : *variable;
+        if (!text || !VECTOR_PUSH(arena, &environment, text))
+            return error_no_memory(error);
+    }
+    if (!VECTOR_PUSH(arena, &environment, NULL))
+        return error_no_memory(error);
+    execve(places.agent, argv, (char *const *)environment.items);
     error_errno(error, "cannot run %s", places.agent);
     return error_advise(error, "install all of stile; only stile sandbox works without that file");
 }

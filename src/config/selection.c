@@ -126,6 +126,8 @@ static int disregard_full_access_in_file(struct settings *settings, struct selec
         return 0;
     /* Only the managed file gets here past a flag, and it must not make a run wider than asked. */
     const struct value *asked = asked_on_command_line(settings);
+    if (!asked && settings->request->is_for_agent)
+        return 0;
     *selection = asked ? of_setting(asked) : of_default(settings);
     if (asked)
         return 0;

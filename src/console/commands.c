@@ -10,13 +10,15 @@ static const struct {
     command_runner *run;
 } second_commands[] = {
     {"sandbox", run_referee},
-    {NULL, NULL},
+    {"", run_talk},
+    {"resume", run_talk},
+    {"exec", run_exec},
 };
 
 int run_second_command(struct arena *arena, const struct options *options, struct error *error)
 {
     ARRAY_EACH (command, second_commands)
-        if (command->name && strcmp(command->name, options->command->name) == 0)
+        if (strcmp(command->name, options->command->name) == 0)
             return command->run(arena, options, error);
     return error_set(error, "this build lacks the subcommand \"%s\"", options->command->name);
 }

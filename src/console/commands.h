@@ -4,3 +4,6 @@
 #include "cli/commands.h"
 
 int run_second_command(struct arena *arena, const struct options *options, struct error *error);
+
+int run_talk(struct arena *arena, const struct options *options, struct error *error);
+int run_exec(struct arena *arena, const struct options *options, struct error *error);

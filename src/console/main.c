@@ -22,6 +22,7 @@ static bool belongs_to(const char *executable)
 
 int main(int argc, char **argv)
 {
+    second_restore_environment();
     if (argc > 0 && belongs_to(argv[0]))
         return program_run(argc, argv, run_second_command);
     message("this program is a part of stile; run stile instead");

@@ -40,7 +40,7 @@ static int add_call(json_t *messages, const json_t *item)
                                  json_pack("{ss ss s{ss ss}}", "id", json_text_at(item, "call_id"),
                                            "type", "function", "function", "name",
                                            json_text_at(item, "name"), "arguments",
-                                           json_text_at(item, "arguments")));
+                                           item_sound_arguments(item)));
 }
 
 static json_t *encode_messages(const struct model_request *request)
@@ -132,12 +132,7 @@ static int decode(struct decoder *decoder, json_t *event, struct error *error)
         return decoder_fail(decoder, problem, 0, error);
     const json_t *usage = json_object_get(event, "usage");
     if (json_is_object(usage))
-        decoder->reply.usage = (struct usage){
-            .input = decoder_tokens(usage, NULL, "prompt_tokens"),
-            .cached = decoder_tokens(usage, "prompt_tokens_details", "cached_tokens"),
-            .output = decoder_tokens(usage, NULL, "completion_tokens"),
-            .reasoning = decoder_tokens(usage, "completion_tokens_details", "reasoning_tokens"),
-        };
+        decoder->reply.usage = usage_read(usage, "prompt_tokens", "completion_tokens");
     const json_t *choice = json_array_get(json_object_get(event, "choices"), 0);
     const json_t *delta = json_object_get(choice, "delta");
     const char *thought = json_text_at(delta, "reasoning_content");

@@ -137,10 +137,3 @@ void decoder_show(const struct decoder *decoder, const char *piece)
     if (*piece && decoder->listener->text)
         decoder->listener->text(decoder->listener->context, piece);
 }
-
-long long decoder_tokens(const json_t *usage, const char *table, const char *key)
-{
-    long long count =
-        json_integer_value(json_object_get(table ? json_object_get(usage, table) : usage, key));
-    return count > 0 && count < 1LL << 32 ? count : 0;
-}

@@ -21,6 +21,13 @@ json_t *item_output(const char *call_id, const char *text)
                      lenient_string(text));
 }
 
+const char *item_sound_arguments(const json_t *call)
+{
+    const char *text = json_text_at(call, "arguments");
+    AUTO_JSON json_t *parsed = json_loads(text, 0, NULL);
+    return json_is_object(parsed) ? text : "{}";
+}
+
 bool item_is_call(const json_t *item)
 {
     return json_text_is(item, "type", "function_call");

@@ -9,6 +9,10 @@ json_t *item_message(const char *role, const char *text); /* user, developer or 
 json_t *item_call(const char *call_id, const char *name, const char *arguments);
 json_t *item_output(const char *call_id, const char *text);
 
+/* A call's arguments for a provider: "{}" in place of what is no JSON object, since some would
+ * refuse every later request that held it. */
+const char *item_sound_arguments(const json_t *call);
+
 bool item_is_call(const json_t *item);
 bool item_is_output(const json_t *item);
 

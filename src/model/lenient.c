@@ -1,6 +1,7 @@
 #include "model/lenient.h"
 
 #include "base/buffer.h"
+#include "base/words.h"
 
 #include <stdlib.h>
 
@@ -30,13 +31,13 @@ json_t *lenient_parse(const char *text, size_t length, json_error_t *problem)
     json_t *json = json_loadb(text, length, 0, problem);
     if (json || length == 0)
         return json;
-    size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     AUTO_BUFFER struct buffer repaired = {0};
-    buffer_add_repaired(&repaired, text + mark, length - mark);
+    buffer_add_repaired(&repaired, text, length);
     if (repaired.failed || !repaired.bytes)
         return NULL;
     repair_escapes(repaired.bytes);
-    return json_loadb(repaired.bytes, repaired.length, 0, problem);
+    size_t mark = byte_order_mark_length(repaired.bytes);
+    return json_loadb(repaired.bytes + mark, repaired.length - mark, 0, problem);
 }
 
 json_t *lenient_string(const char *text)

@@ -1,7 +1,7 @@
 /* One request to a model, and its reply. */
 #pragma once
 
-#include "base/json.h"
+#include "model/usage.h"
 #include "model/waiter.h"
 
 /* Further codes of an error, beside those of a wait. */
@@ -29,10 +29,6 @@ struct model_request {
     const char *header;   /* "Name: value" */
     long long timeout_ms; /* for all of it, retries included */
     struct model_listener listener;
-};
-
-struct usage {
-    long long input, cached, output, reasoning; /* tokens */
 };
 
 struct model_reply {

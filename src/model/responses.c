@@ -84,12 +84,7 @@ static int take_item(struct decoder *decoder, json_t *item, struct error *error)
 static int complete(struct decoder *decoder, const json_t *response, struct error *error)
 {
     const json_t *usage = json_object_get(response, "usage");
-    decoder->reply.usage = (struct usage){
-        .input = decoder_tokens(usage, NULL, "input_tokens"),
-        .cached = decoder_tokens(usage, "input_tokens_details", "cached_tokens"),
-        .output = decoder_tokens(usage, NULL, "output_tokens"),
-        .reasoning = decoder_tokens(usage, "output_tokens_details", "reasoning_tokens"),
-    };
+    decoder->reply.usage = usage_read(usage, "input_tokens", "output_tokens");
     decoder->complete = decoder->ended = true;
     if (decoder->reply.items)
         return 0;

@@ -1,9 +1,9 @@
 #include "model/sse.h"
 
+#include "base/words.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 void sse_feed(struct sse *sse, const char *bytes, size_t length)
 {
@@ -31,7 +31,7 @@ static char *next_line(struct sse *sse, size_t *length)
     sse->after_return = line[*length] == '\r';
     line[*length] = '\0';
     sse->line = ++sse->scanned;
-    size_t mark = !sse->begun && strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    size_t mark = sse->begun ? 0 : byte_order_mark_length(line);
     sse->begun = true;
     *length -= mark;
     return line + mark;

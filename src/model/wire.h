@@ -54,4 +54,3 @@ int decoder_fail(struct decoder *decoder, const json_t *problem, int status, str
 /* For the wires. The first takes over `item`. */
 int decoder_add(struct decoder *decoder, json_t *item, struct error *error);
 void decoder_show(const struct decoder *decoder, const char *piece);
-long long decoder_tokens(const json_t *usage, const char *table, const char *key);

@@ -12,8 +12,9 @@ import pytest
 
 import own_network
 
-pytest.register_assert_rewrite("harness", "terminal")
+pytest.register_assert_rewrite("agent", "harness", "terminal")
 
+from agent import serving  # noqa: E402
 from harness import BARE, STILE, WRITE, Box, put  # noqa: E402
 
 GIT_CONFIG = """\
@@ -88,3 +89,10 @@ def landlock_abi(request, box):
 def alike(request):
     """Repeats a test with and without stile, for behaviour that must not differ."""
     return request.param
+
+
+@pytest.fixture
+def model(request, box):
+    """A mock_model.Model that the box's home has as its provider."""
+    with serving(box, getattr(request, "param", "responses")) as model:
+        yield model

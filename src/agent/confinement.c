@@ -1,0 +1,89 @@
+#include "agent/confinement.h"
+
+#include "config/load.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool add_flag(struct confinement *confinement, const char *flag)
+{
+    struct arena *arena = &confinement->arena;
+    const char *copy = flag ? arena_strdup(arena, flag) : NULL;
+    if (!copy || !VECTOR_PUSH(arena, &confinement->flags, copy) ||
+        !VECTOR_PUSH(arena, &confinement->flags, NULL))
+        return false;
+    confinement->flags.count--;
+    return true;
+}
+
+const struct value *confinement_lifted_by_file(const struct confinement *confinement)
+{
+    const struct value *cause = confinement->boundary.selection.cause;
+    return confinement->boundary.policy.unconfined && cause && !value_from_command_line(cause)
+               ? cause
+               : NULL;
+}
+
+static int load(struct confinement *confinement, struct error *error)
+{
+    struct arena *arena = &confinement->arena;
+    struct request *request = &confinement->options.request;
+    char *const *arguments = (char *const *)confinement->flags.items;
+    if (options_parse(arena, arguments ? arguments : (char *[]){NULL}, &confinement->options,
+                      error) < 0)
+        return -1;
+    request->environment = environ;
+    request->is_for_agent = true;
+    if (settings_load(arena, request, &confinement->settings, error) < 0 ||
+        boundary_build(&confinement->settings, &confinement->boundary, error) < 0)
+        return -1;
+    confinement->posture = posture_of(&confinement->settings, confinement->boundary.mode);
+    /* stile sandbox takes that only from its command line. */
+    const struct value *lifted = confinement_lifted_by_file(confinement);
+    if (lifted && !add_flag(confinement, strcmp(lifted->key, "sandbox_mode") == 0
+                                             ? "--sandbox=danger-full-access"
+                                             : "--permissions=:danger-full-access"))
+        return error_no_memory(error);
+    confinement->policy = stile_policy_load(NULL, confinement->flags.items);
+    return confinement->policy ? 0 : error_set(error, "%s", stile_error());
+}
+
+struct confinement *confinement_new(const string_list *flags, const string_list *more,
+                                    struct error *error)
+{
+    struct confinement *confinement = calloc(1, sizeof *confinement);
+    bool copied = confinement != NULL;
+    VECTOR_EACH (flag, flags)
+        copied = copied && add_flag(confinement, *flag);
+    for (size_t i = 0; more && i < more->count; i++)
+        copied = copied && add_flag(confinement, more->items[i]);
+    if ((copied ? load(confinement, error) : error_no_memory(error)) < 0)
+        confinement_free(&confinement);
+    return confinement;
+}
+
+void confinement_free(struct confinement **confinement)
+{
+    if (!*confinement)
+        return;
+    stile_policy_free((*confinement)->policy);
+    arena_free(&(*confinement)->arena);
+    free(*confinement);
+    *confinement = NULL;
+}
+
+const char *confinement_approvals(const struct confinement *confinement)
+{
+    const struct posture *posture = &confinement->posture;
+    if (posture->never)
+        return "never";
+    if (posture->asks == ASKS_ALL)
+        return posture->auto_review ? "on-request, answered by auto-review" : "on-request";
+    return posture->auto_review ? "granular, answered by auto-review" : "granular";
+}
+
+const char *confinement_network(const struct confinement *confinement)
+{
+    return confinement->boundary.policy.network ? "on" : "off";
+}
