@@ -125,8 +125,7 @@ void layering_end(struct arena *arena, const struct caches *caches, struct layer
     if (layer_is_written(locks) && commit(arena, caches, locks, notices) < 0)
         notify(arena, notices,
                arena_printf(arena, "what the command wrote to the tool caches is not kept: %s",
-                            errno == EBUSY ? "too many other runs are using the project's layer"
-                                           : strerror(errno)));
+                            strerror(errno)));
     if (!caches->layer && caches->direct)
         (void)tree_remove(AT_FDCWD, caches->direct);
     layer_close(locks);

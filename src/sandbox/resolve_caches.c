@@ -9,17 +9,17 @@
 /* A variable or a symlink may lead anywhere, and a layer changes what later runs see there. */
 static bool is_fit(const struct resolver *resolver, const struct trail *trail)
 {
-    const char *path = trail->end.path;
+    const char *folder = trail->end.path;
     const char *home = resolver->resolved->caches.home;
-    if (!path || (trail->end.type && !S_ISDIR(trail->end.type)) || path_within("/tmp", path) ||
-        (home && path_within(home, path)) || path_within(path, "/dev") ||
-        path_within(path, "/proc") || path_within(path, "/sys"))
+    if (!folder || (trail->end.type && !S_ISDIR(trail->end.type)) || path_within("/tmp", folder) ||
+        (home && path_within(home, folder)) || path_within(folder, "/dev") ||
+        path_within(folder, "/proc") || path_within(folder, "/sys"))
         return false;
     VECTOR_EACH (link, &trail->links)
         if (resolver_could_be_planted(resolver, link->path))
             return false;
     /* An entry that says more about the folder than that all can be read is taken at its word. */
-    struct decision decision = rules_decide(&resolver->resolved->rules, path);
+    struct decision decision = rules_decide(&resolver->resolved->rules, folder);
     return decision.access == ACCESS_READ && strcmp(decision.rule->path, "/") == 0;
 }
 

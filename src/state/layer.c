@@ -12,6 +12,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/random.h>
@@ -26,6 +27,7 @@
 enum {
     PATIENCE_MS = 10000,
     PAUSE_MS = 2,
+    REST_MS = 30,
 };
 
 struct number {
@@ -122,13 +124,23 @@ static int claim(int project, const char *name, struct lease *lease)
     return slot >= 0 && relabel(project, name, USED, lease) ? take_fd(&slot) : -1;
 }
 
+/* The kernel takes a run's mounts apart a moment after it has ended. */
+static bool has_rested(int project, const char *name)
+{
+    struct stat status;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return fstatat(project, name, &status, 0) == 0 &&
+           llabs(record_time(now) - record_time(status.st_ctim)) > REST_MS * 1000000LL;
+}
+
 static int find_slot(int project, struct lease *lease)
 {
     AUTO_LISTING struct listing listing;
     listing_open(&listing, project, ".");
     int slot = -1;
     for (const struct dirent64 *entry; slot < 0 && (entry = listing_next(&listing));)
-        if (has_prefix(entry->d_name, IDLE))
+        if (has_prefix(entry->d_name, IDLE) && has_rested(project, entry->d_name))
             slot = claim(project, entry->d_name, lease);
     /* Another run may be first to take a new one. */
     for (uint64_t id = 0; slot < 0;) {
@@ -145,14 +157,32 @@ static int find_slot(int project, struct lease *lease)
     return slot;
 }
 
+/* Returns how many generations are left. */
+static unsigned merge_unused(const struct layer_locks *locks)
+{
+    unsigned count = count_generations(locks);
+    for (; count > 1; count--) {
+        struct number upper = generation(count);
+        struct number lower = generation(count - 1);
+        AUTO_CLOSE int upper_lock = lock(locks->project, upper.text, LOCK_EX | LOCK_NB);
+        AUTO_CLOSE int lower_lock = lock(locks->project, lower.text, LOCK_EX | LOCK_NB);
+        if (upper_lock < 0 || lower_lock < 0 ||
+            merge_layers(locks->project, upper.text, lower.text) < 0)
+            break;
+    }
+    return count;
+}
+
 void layer_lease(struct layer_locks *locks, struct lease *lease)
 {
-    AUTO_CLOSE int counting = lock_generations(locks, LOCK_SH);
+    bool overflows = faccessat(locks->project, generation(GENERATION_LIMIT + 1).text, F_OK, 0) == 0;
+    AUTO_CLOSE int counting = lock_generations(locks, overflows ? LOCK_EX : LOCK_SH);
     *lease = (struct lease){0};
     if (counting < 0)
         return;
-    /* Merging goes from the top down, so this one stands for those below it. */
-    unsigned count = count_generations(locks);
+    unsigned count = overflows ? merge_unused(locks) : count_generations(locks);
+    count = count < GENERATION_LIMIT ? count : GENERATION_LIMIT;
+    /* Merging goes from the top down, so this lock stands for those below too. */
     if (count && replace_fd(&locks->generation,
                             lock(locks->project, generation(count).text, LOCK_SH | LOCK_NB)))
         lease->generations = count;
@@ -203,32 +233,14 @@ bool layer_is_written(const struct layer_locks *locks)
     return locks->slot >= 0 && visit_content(locks->slot, "upper", stop_at_once) < 0;
 }
 
-/* Returns how many generations are left. */
-static unsigned merge_unused(const struct layer_locks *locks)
-{
-    unsigned count = count_generations(locks);
-    for (; count > 1; count--) {
-        struct number upper = generation(count);
-        struct number lower = generation(count - 1);
-        AUTO_CLOSE int upper_lock = lock(locks->project, upper.text, LOCK_EX | LOCK_NB);
-        AUTO_CLOSE int lower_lock = lock(locks->project, lower.text, LOCK_EX | LOCK_NB);
-        if (upper_lock < 0 || lower_lock < 0 ||
-            merge_layers(locks->project, upper.text, lower.text) < 0)
-            break;
-    }
-    return count;
-}
-
 int layer_commit(struct layer_locks *locks)
 {
     AUTO_CLOSE int changing = lock_generations(locks, LOCK_EX);
     if (changing < 0)
         return -1;
     close_fd(&locks->generation);
-    unsigned count = merge_unused(locks);
-    errno = EBUSY;
-    if (count >= GENERATION_LIMIT ||
-        renameat(locks->slot, "upper", locks->project, generation(count + 1).text) < 0)
+    unsigned count = count_generations(locks);
+    if (renameat(locks->slot, "upper", locks->project, generation(count + 1).text) < 0)
         return -1;
     merge_unused(locks);
     return 0;

@@ -23,7 +23,8 @@
 #define LAYER_DIRECT "direct"
 
 enum {
-    GENERATION_LIMIT = 10 /* the kernel takes 256 bytes of their names */
+    /* A run mounts no more. What lies above them waits there until it can be merged. */
+    GENERATION_LIMIT = 64
 };
 
 /* One run's part of a layer. */

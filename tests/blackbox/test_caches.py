@@ -133,6 +133,19 @@ def test_runs_at_once_see_what_ended_before_them_and_lose_nothing(box, real):
     assert lines == ["first", "0", "1", "2", *map(str, range(12))]
 
 
+@only_at("full")
+def test_a_long_chain_of_overlapping_runs_loses_nothing(box, real):
+    earlier = None
+    for number in range(140):
+        later = box.start(f"touch ~/.cache/tool/{number}; echo ready; cat")
+        later.line()
+        if earlier:
+            assert earlier.finish().stderr == ""
+        earlier = later
+    earlier.finish()
+    assert len(output(box.sh("ls ~/.cache/tool")).split()) == 141
+
+
 def test_a_killed_run_does_not_spoil_the_layer(box, real):
     output(box.sh(FILL))
     for _ in range(3):

@@ -21,8 +21,7 @@ int mount_copy(int folder, const char *name, uint64_t attributes);
  * it is the host that has it read-only. */
 int mount_copy_as(int file, bool writable);
 
-/* A new detached file system. `options` holds keys and values in turn, and ends with NULL.
- * The value of a flag is NULL. */
+/* A new detached file system. `options` holds keys and values in turn, and ends with NULL. */
 int mount_new(const char *type, const char *const *options, unsigned attributes);
 
 /* Puts `mount` on folder/name, and closes it. */

@@ -12,7 +12,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <unistd.h>
+
+enum {
+    STAGE_NAME_SIZE = 32
+};
 
 struct builder {
     const struct resolved *resolved;
@@ -21,11 +26,11 @@ struct builder {
     unsigned names; /* how many folders of the stage have been named by number */
 };
 
-/* Folders go to the kernel by descriptor, as it limits the length of an option. */
+/* Folders go to the kernel by descriptor, which is short and needs no escaping. */
 struct stack {
     int fds[GENERATION_LIMIT + 2];
     size_t count;
-    char text[256];
+    char text[(GENERATION_LIMIT + 2) * sizeof(struct fd_path)];
 };
 
 static void stack_close(struct stack *stack)
@@ -56,14 +61,19 @@ static int open_or_make(int folder, const char *path)
     return open_exactly(folder, path, O_DIRECTORY);
 }
 
-static int make_in_stage(struct builder *builder)
+static int make_named(struct builder *builder, char name[STAGE_NAME_SIZE])
 {
-    char name[32];
-    (void)snprintf(name, sizeof name, "overlay%u", builder->names++);
+    (void)snprintf(name, STAGE_NAME_SIZE, "overlay%u", builder->names++);
     return mkdirat(builder->stage, name, S_IRWXU) < 0 ? -1 : open_exactly(builder->stage, name, 0);
 }
 
-/* Older kernels take only an attached mount as a layer, or as the source of a copy. */
+static int make_in_stage(struct builder *builder)
+{
+    char name[STAGE_NAME_SIZE];
+    return make_named(builder, name);
+}
+
+/* Older kernels take only an attached mount as a layer. */
 static int attach_in_stage(struct builder *builder, int mount)
 {
     AUTO_CLOSE int owned = mount;
@@ -114,8 +124,20 @@ static int make_mask(struct builder *builder)
     return 0;
 }
 
-/* The real folder changes between runs, which the kernel allows only with these features off. */
-#define OPTIONS "source", "stile", "userxattr", NULL, "index", "off", "xino", "off"
+/* With mount(2), since fsconfig takes only 256 bytes for all lower layers. The real folder changes
+ * between runs, which the kernel allows only with `index` and `xino` off. */
+static int mount_in_stage(struct builder *builder, const struct stack *lower, const char *more)
+{
+    char options[sizeof lower->text + 256];
+    char name[STAGE_NAME_SIZE];
+    (void)snprintf(options, sizeof options, "userxattr,index=off,xino=off,lowerdir=%s%s",
+                   lower->text, more);
+    AUTO_CLOSE int place = make_named(builder, name);
+    if (place < 0 ||
+        mount("stile", path_of_fd(place).text, "overlay", MS_NOSUID | MS_NODEV, options) < 0)
+        return -1;
+    return open_exactly(builder->stage, name, 0);
+}
 
 static bool stack_lower(struct builder *builder, const char *real, const char *kept,
                         struct stack *lower)
@@ -132,21 +154,16 @@ static bool stack_lower(struct builder *builder, const char *real, const char *k
     if (!stack_push(bottom, open_or_make(builder->mask, kept)) ||
         !stack_push(bottom, open_exactly(AT_FDCWD, real, O_DIRECTORY)))
         return false;
-    const char *const options[] = {OPTIONS, "lowerdir", inner.text, NULL};
-    return !nested ||
-           stack_push(lower, attach_in_stage(builder, mount_new("overlay", options, MOUNT_SEALED)));
+    return !nested || stack_push(lower, mount_in_stage(builder, &inner, ""));
 }
 
 /* Unless it is volatile, unmounting it would flush the whole disk. */
-static int mount_overlay(const struct stack *lower, int upper, int work)
+static int mount_overlay(struct builder *builder, const struct stack *lower, int upper, int work)
 {
-    struct fd_path upper_path = path_of_fd(upper);
-    struct fd_path work_path = path_of_fd(work);
-    const char *const options[] = {
-        OPTIONS,    "volatile",      NULL,      "lowerdir",     lower->text,
-        "upperdir", upper_path.text, "workdir", work_path.text, NULL};
-    AUTO_CLOSE int overlay =
-        upper < 0 || work < 0 ? -1 : mount_new("overlay", options, MOUNT_INERT);
+    char more[128];
+    (void)snprintf(more, sizeof more, ",volatile,upperdir=%s,workdir=%s", path_of_fd(upper).text,
+                   path_of_fd(work).text);
+    AUTO_CLOSE int overlay = upper < 0 || work < 0 ? -1 : mount_in_stage(builder, lower, more);
     /* If it can't use the work folder, the kernel makes it read-only. */
     return overlay < 0 || faccessat(overlay, ".", W_OK, AT_EACCESS) < 0 ? -1 : take_fd(&overlay);
 }
@@ -170,11 +187,11 @@ static int make_overlay(struct builder *builder, const char *real)
         return -1;
     AUTO_CLOSE int upper = open_in_slot(builder, "upper", kept);
     AUTO_CLOSE int work = open_in_slot(builder, "work", record_name(real).text);
-    int overlay = mount_overlay(&lower, upper, work);
+    int overlay = mount_overlay(builder, &lower, upper, work);
     if (overlay < 0 && replace_fd(&upper, make_in_stage(builder)) &&
         replace_fd(&work, make_in_stage(builder)))
-        overlay = mount_overlay(&lower, upper, work);
-    return attach_in_stage(builder, overlay);
+        overlay = mount_overlay(builder, &lower, upper, work);
+    return overlay;
 }
 
 static bool bind_cache(const struct builder *builder, const char *path, int overlay,
