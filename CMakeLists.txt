@@ -49,7 +49,8 @@ stile_layer(git base)
 stile_layer(policy base)
 stile_layer(state base)
 stile_layer(config policy git state)
-stile_layer(sandbox policy git state)
+stile_layer(proxy policy)
+stile_layer(sandbox policy proxy git state)
 stile_layer(approval config sandbox)
 stile_layer(patch base)
 stile_layer(rpc base)
@@ -74,6 +75,9 @@ target_link_libraries(stile_rpc PUBLIC imported::jansson)
 
 stile_import(curl curl/curl.h curl)
 target_link_libraries(stile_model PUBLIC imported::jansson imported::curl)
+
+stile_import(event event2/event.h libevent.a)
+target_link_libraries(stile_proxy PUBLIC imported::event)
 
 # toml++ is used as headers only, so that its options are the ones set in toml.cpp.
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
@@ -105,6 +109,10 @@ target_link_libraries(stile PRIVATE stile_cli)
 if(NOT STILE_SANITIZE)
   # Loading shared libraries would be a large part of start-up.
   target_link_options(stile PRIVATE -static-pie)
+  # libevent names these, on paths that the proxy never takes. They would link in glibc's NSS.
+  foreach(name getaddrinfo getnameinfo getprotobynumber getservbyname)
+    target_link_options(stile PRIVATE LINKER:--wrap=${name},--defsym=__wrap_${name}=abort)
+  endforeach()
 endif()
 
 # The second executable has all that needs TLS or a line editor, so that stile loads neither.

@@ -51,7 +51,7 @@ install_build_packages() {
 
 install_blackbox_packages() {
   install_packages python3-pytest python3-pytest-xdist git make gdb strace nodejs procps \
-    openssh-client iproute2 python3-pip
+    openssh-client iproute2 curl openssl python3-pip
 }
 
 # configure FOLDER [CMAKE_OPTION...]: without options, an existing configuration is kept.

@@ -125,7 +125,8 @@ static int run_body(struct machine *machine, unsigned outer_indent)
 }
 
 /* The tokens at `names` are `count` variables with commas between them. */
-static int bind(struct machine *machine, const struct token *names, size_t count, struct term *item)
+static int bind_names(struct machine *machine, const struct token *names, size_t count,
+                      struct term *item)
 {
     if (count == 1)
         return machine_assign(machine, names->text, item);
@@ -152,7 +153,7 @@ static int run_rounds(struct machine *machine, const struct token *names, size_t
     }
     VECTOR_EACH (item, &sequence.items) {
         machine->next = body;
-        if (bind(machine, names, count, *item) < 0 || run_body(machine, names->indent) < 0 ||
+        if (bind_names(machine, names, count, *item) < 0 || run_body(machine, names->indent) < 0 ||
             machine_spend(machine, (size_t)(machine->next - body)) < 0)
             return -1;
     }

@@ -39,6 +39,13 @@ int start_detached_thread(void *(*run)(void *), void *argument)
     return start(run, argument, &thread, &attributes);
 }
 
+int start_thread(void *(*run)(void *), void *argument, pthread_t *thread)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    return start(run, argument, thread, &attributes);
+}
+
 int start_thread_beside(void *(*run)(void *), void *argument, pthread_t *thread)
 {
     pthread_attr_t attributes;

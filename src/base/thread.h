@@ -8,6 +8,8 @@
 
 int start_detached_thread(void *(*run)(void *), void *argument);
 
+int start_thread(void *(*run)(void *), void *argument, pthread_t *thread);
+
 /* On any processor but the caller's, if there is one. */
 int start_thread_beside(void *(*run)(void *), void *argument, pthread_t *thread);
 

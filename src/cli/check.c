@@ -64,7 +64,7 @@ static int locate(struct inquiry *inquiry, struct resolved *resolved, struct err
     struct trail trail;
     const char *path =
         places_absolute(arena, &settings->places, settings->cwd.real, inquiry->target, error);
-    if (!path || boundary_check_secrets(&inquiry->boundary, error) < 0 ||
+    if (!path || boundary_check_enforceable(&inquiry->boundary, error) < 0 ||
         preview_policy(arena, &inquiry->boundary.policy, resolved, error) < 0 ||
         follow_path(&follower, path, &trail, error) < 0)
         return -1;
@@ -92,24 +92,37 @@ static int check_socket(struct inquiry *inquiry, struct error *error)
                : check_passage(inquiry, &resolved, OPERATION_SOCKET, error);
 }
 
+static bool endpoint_of_target(const char *target, struct endpoint *endpoint)
+{
+    const char *scheme_end = strstr(target, "://");
+    const char *host = scheme_end ? scheme_end + strlen("://") : target;
+    return endpoint_parse(host, strcspn(host, "/?#"), endpoint);
+}
+
 static int check_connect(struct inquiry *inquiry, struct error *error)
 {
     struct arena *arena = inquiry->settings.arena;
     const struct boundary *boundary = &inquiry->boundary;
-    const struct value *cause = boundary->network_cause;
     if (inquiry->target[0] == '@')
         return refuse(inquiry, &(struct resolved){0},
                       &(struct block){.operation = OPERATION_SOCKET}, error);
     if (strchr("/~.", inquiry->target[0]))
         return check_socket(inquiry, error);
-    if (boundary_check_network(boundary, error) < 0)
-        return -1;
-    if (!boundary->policy.network)
+    struct endpoint endpoint;
+    char text[ENDPOINT_TEXT_SIZE];
+    if (!endpoint_of_target(inquiry->target, &endpoint))
+        return error_set(error, "\"%s\" is not a host; write HOST, HOST:PORT or a URL",
+                         inquiry->target);
+    if (!(inquiry->target = arena_strdup(arena, endpoint_text(&endpoint, text))))
+        return error_no_memory(error);
+    struct reach_ruling ruling = reach_decide(&boundary->policy.reach, &endpoint);
+    if (!boundary->policy.network && ruling.admission != ADMISSION_ALLOWED)
         return refuse(inquiry, &(struct resolved){0},
                       &(struct block){.operation = OPERATION_CONNECT}, error);
-    return allow(inquiry,
-                 arena_printf(arena, "the network is on (%s)",
-                              cause ? value_origin(arena, cause) : boundary->selection.name));
+    struct remedy named = {0};
+    bool described =
+        remedy_name_ruling(&(struct advisor){arena, .boundary = boundary}, &named, &ruling);
+    return allow(inquiry, described ? with_origin(arena, &named) : NULL);
 }
 
 static int check_path(struct inquiry *inquiry, enum access wanted, struct error *error)

@@ -59,6 +59,9 @@ static void print_boundary(const json_t *boundary)
     json_array_foreach (json_object_get(boundary, "rules"), i, rule)
         printf("  %-8s %s  (%s)\n", json_text_at(rule, "access"), json_text_at(rule, "path"),
                json_text_at(rule, "origin"));
+    json_array_foreach (json_object_get(boundary, "reach"), i, rule)
+        printf("  %-8s %s  (%s)\n", json_text_at(rule, "access"), json_text_at(rule, "target"),
+               json_text_at(rule, "origin"));
 }
 
 static void print_lines(const char *title, const json_t *lines, bool flowing)

@@ -3,7 +3,9 @@
 #include "cli/explanation.h"
 #include "cli/preview.h"
 #include "cli/proof.h"
+#include "cli/reachable.h"
 #include "config/load.h"
+#include "config/network.h"
 #include "policy/environment.h"
 #include "sandbox/levels.h"
 #include "sandbox/linux/host.h"
@@ -110,7 +112,7 @@ static void check_filesystem(struct patient *patient, struct finding *finding)
         conclude(finding, "warning", "commands run with no sandbox; use -s workspace-write");
         return;
     }
-    if (boundary_check_secrets(&patient->boundary, &finding->report) < 0 ||
+    if (boundary_check_enforceable(&patient->boundary, &finding->report) < 0 ||
         preview_policy(finding->arena, &patient->boundary.policy, &resolved, &finding->report) <
             0) {
         finding->status = "fail";
@@ -127,16 +129,20 @@ static void check_filesystem(struct patient *patient, struct finding *finding)
 
 static void check_network(struct patient *patient, struct finding *finding)
 {
-    if (boundary_check_network(&patient->boundary, &finding->report) < 0) {
-        finding->status = "fail";
-        return;
-    }
     const struct value *policy = value_get(patient->settings.root, "approval_policy");
     const char *approvals = policy && policy->type == VALUE_STRING ? policy->string : "granular";
     conclude(finding, "ok",
              "the network is %s, and approvals are %s (stile sandbox asks only with --ask or "
              "--approve-for-me)",
-             patient->boundary.policy.network ? "on" : "off", policy ? approvals : "on-request");
+             network_state(&patient->boundary.policy), policy ? approvals : "on-request");
+    AUTO_JSON json_t *reach = explain_reach(&patient->boundary.policy);
+    size_t i = 0;
+    const json_t *rule = NULL;
+    finding->out_of_memory |= !reach;
+    json_array_foreach (reach, i, rule)
+        add_detail(finding,
+                   arena_printf(finding->arena, "%s %s (%s)", json_text_at(rule, "access"),
+                                json_text_at(rule, "target"), json_text_at(rule, "origin")));
 }
 
 static void check_platform(struct patient *patient, struct finding *finding)

@@ -1,6 +1,8 @@
 #include "cli/explanation.h"
 
+#include "cli/reachable.h"
 #include "config/mask.h"
+#include "config/network.h"
 #include "policy/secrets.h"
 
 #include <math.h>
@@ -190,11 +192,11 @@ json_t *explain_boundary(const struct settings *settings, const struct boundary 
                                  is_socket ? "an allowed socket" : "an allowed device")) < 0)
             return NULL;
     }
-    const char *network = boundary->network_filter ? "filtered" : "on";
-    return json_pack("{so ss so ss sO}", "name", json_text(boundary->selection.name), "mode",
+    return json_pack("{so ss so ss sO so}", "name", json_text(boundary->selection.name), "mode",
                      mode_name(boundary->mode), "origin",
                      json_text(explain_cause(settings, &boundary->selection)), "network",
-                     boundary->policy.network ? network : "off", "rules", rules);
+                     network_state(&boundary->policy), "rules", rules, "reach",
+                     explain_reach(&boundary->policy));
 }
 
 json_t *explain_secrets(void)

@@ -13,7 +13,7 @@ json_t *explain_layers(const struct settings *settings);
 json_t *explain_values(const struct settings *settings, const struct boundary *boundary,
                        const char *key);
 
-/* {name, mode, origin, network, rules: [{access, path, origin}]}; `resolved` may be NULL. */
+/* {name, mode, origin, network, rules: [{access, path, origin}], reach}; `resolved` may be NULL. */
 json_t *explain_boundary(const struct settings *settings, const struct boundary *boundary,
                          const struct resolved *resolved);
 

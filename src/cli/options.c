@@ -39,6 +39,11 @@ static const struct option option_table[] = {
     {"--allow-socket", "PATH", OPTION_LIST, FIELD(request.allow_socket),
      "a socket of the host's; --allow-device for a device"},
     {"--allow-device", "PATH", OPTION_LIST, FIELD(request.allow_device), NULL},
+    {"--allow-domain", "PATTERN", OPTION_LIST, FIELD(request.allow_domains),
+     "reach example.com, *.example.com or an address"},
+    {"--allow-port", "N", OPTION_LIST, FIELD(request.allow_ports),
+     "reach a host's local port; --publish N is the reverse"},
+    {"--publish", "N", OPTION_LIST, FIELD(request.publish), NULL},
     {"-C --cd", "DIR", OPTION_TEXT, FIELD(request.folder), "work in this folder"},
     {"-c --config", "KEY=VALUE", OPTION_LIST, FIELD(request.overrides), "set a configuration key"},
     {"-p --profile", "NAME", OPTION_TEXT, FIELD(request.profile),
@@ -110,7 +115,7 @@ static const char help_ending[] =
     "  stile sandbox -- npm test\n"
     "  stile sandbox -s read-only -- ./inspect.sh\n"
     "  stile sandbox --add-dir ../shared --timeout 10m -- make\n"
-    "  stile sandbox -c sandbox_workspace_write.network_access=true -- npm install\n";
+    "  stile sandbox --allow-domain registry.npmjs.org -- npm install\n";
 
 void options_print_help(FILE *stream)
 {

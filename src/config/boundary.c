@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "config/entries.h"
 #include "config/leave.h"
+#include "config/network.h"
 #include "config/passages.h"
 #include "config/requirements.h"
 #include "config/saved.h"
@@ -11,52 +12,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-static const struct value *limit_in(const struct value *network)
-{
-    const struct value *mode = value_get(network, "mode");
-    if (value_is(mode, "limited"))
-        return mode;
-    static const char keys[][sizeof "allowed_domains"] = {"domains", "allowed_domains",
-                                                          "denied_domains"};
-    ARRAY_EACH (key, keys)
-        if (value_first(value_get(network, *key)))
-            return value_get(network, *key);
-    return NULL;
-}
-
-/* A table that has a switch of its own for the filter. Its domains bind unless that is off. */
-static const struct value *filter_in(const struct value *table)
-{
-    const struct value *enabled = value_get(table, "enabled");
-    if (enabled && !enabled->boolean)
-        return NULL;
-    return limit_in(table) ? limit_in(table) : enabled;
-}
-
-static void decide_network(const struct settings *settings, struct boundary *boundary)
-{
-    const struct selection *selection = &boundary->selection;
-    const struct value *network = value_get(selection->profile, "network");
-    boundary->network_cause = value_get(network, "enabled");
-    if (selection->is_mode && selection->base == MODE_WORKSPACE_WRITE)
-        boundary->network_cause =
-            value_at(settings->root, "sandbox_workspace_write.network_access");
-    if (selection->curbed_by)
-        boundary->network_cause = selection->curbed_by;
-    boundary->policy.network =
-        boundary->policy.unconfined || value_is_true(boundary->network_cause);
-    if (!value_is_true(boundary->network_cause))
-        return;
-    const struct value *filters[] = {
-        filter_in(value_get(settings->requirements, "experimental_network")),
-        limit_in(network),
-        filter_in(value_at(settings->root, "features.network_proxy")),
-    };
-    ARRAY_EACH (filter, filters)
-        if (!boundary->network_filter)
-            boundary->network_filter = *filter;
-}
 
 static int build_selected(struct settings *settings, struct boundary *boundary, struct error *error)
 {
@@ -74,7 +29,6 @@ static int build_selected(struct settings *settings, struct boundary *boundary, 
     if (boundary->selection.base == MODE_WORKSPACE_WRITE && !boundary->selection.curbed_by &&
         (!caches || caches->boolean))
         policy->cache_project = settings->project.root;
-    decide_network(settings, boundary);
     policy->allow_git =
         settings->request->allow_git || value_is_true(value_get(settings->root, "allow_git"));
     boundary->mode = policy->unconfined ? MODE_FULL_ACCESS : MODE_READ_ONLY;
@@ -139,6 +93,7 @@ int boundary_build(struct settings *settings, struct boundary *boundary, struct 
                       build_selected(settings, boundary, error) < 0))
         return -1;
     if (note_overruled_entries(settings, &boundary->policy, error) < 0 ||
+        network_decide(settings, boundary, error) < 0 ||
         (settings->request->leave_sandbox && leave_sandbox(settings, boundary, error) < 0))
         return -1;
     if (sockets_complete(settings, boundary, error) < 0)
@@ -146,27 +101,10 @@ int boundary_build(struct settings *settings, struct boundary *boundary, struct 
     return variables_build(settings, boundary, error);
 }
 
-int boundary_check_secrets(const struct boundary *boundary, struct error *error)
+int boundary_check_enforceable(const struct boundary *boundary, struct error *error)
 {
     if (boundary->policy.unconfined || boundary->policy.places.home)
         return 0;
     return error_set(error, "cannot find the secrets to hide, as there is no $HOME and this "
                             "account is not in /etc/passwd; set HOME to your home folder");
-}
-
-int boundary_check_network(const struct boundary *boundary, struct error *error)
-{
-    if (!boundary->network_filter)
-        return 0;
-    char key[KEY_TEXT_SIZE];
-    return value_error(error, boundary->network_filter,
-                       "stile cannot filter the network, and will not open all of it instead; set "
-                       "%s to false, or pass -s read-only",
-                       value_key_text(boundary->network_cause, key));
-}
-
-int boundary_check_enforceable(const struct boundary *boundary, struct error *error)
-{
-    return boundary_check_secrets(boundary, error) < 0 ? -1
-                                                       : boundary_check_network(boundary, error);
 }

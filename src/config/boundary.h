@@ -7,8 +7,7 @@ struct boundary {
     struct selection selection;
     enum sandbox_mode mode; /* by effect: a profile that writes anywhere is workspace-write */
     const struct value *network_cause; /* the setting that turns the network on or off, or NULL */
-    /* A setting that limits a network which is on. stile has no proxy to enforce it with. */
-    const struct value *network_filter;
+    const struct value *network_bar;   /* the administrator's that keeps it off, or NULL */
     struct policy policy;
 };
 
@@ -16,7 +15,3 @@ int boundary_build(struct settings *settings, struct boundary *boundary, struct 
 
 /* Fails if a command would get more than the settings allow. */
 int boundary_check_enforceable(const struct boundary *boundary, struct error *error);
-
-/* The two halves of that. */
-int boundary_check_secrets(const struct boundary *boundary, struct error *error);
-int boundary_check_network(const struct boundary *boundary, struct error *error);

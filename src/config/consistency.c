@@ -1,6 +1,7 @@
 #include "config/consistency.h"
 
 #include "base/words.h"
+#include "config/network.h"
 #include "config/schema.h"
 
 #include <stdlib.h>
@@ -76,21 +77,6 @@ static int check_environment(const struct value *policy, struct error *error)
     return check_filters(value_get(policy, "filters"), error);
 }
 
-int consistency_check_domains(const struct value *network, struct error *error)
-{
-    VALUE_EACH (domain, value_get(network, "domains")) {
-        if (!domain->key[0] || strpbrk(domain->key, "/ "))
-            return value_error(
-                error, domain,
-                "not a host name; write example.com, *.example.com or **.example.com");
-        if (strcmp(domain->key, "*") == 0 && value_is(domain, "deny"))
-            return value_error(
-                error, domain,
-                "would deny the allowed hosts too; remove it, as what is not allowed is denied");
-    }
-    return 0;
-}
-
 int consistency_check_profiles(const struct value *profiles, struct error *error)
 {
     VALUE_EACH (profile, profiles) {
@@ -98,7 +84,7 @@ int consistency_check_profiles(const struct value *profiles, struct error *error
             return value_error(
                 error, profile,
                 "names that start with \":\" are built in; choose another, and use extends");
-        if (consistency_check_domains(value_get(profile, "network"), error) < 0)
+        if (network_check_domains(value_get(profile, "network"), error) < 0)
             return -1;
     }
     return 0;
@@ -115,5 +101,5 @@ int consistency_check(const struct value *root, struct error *error)
         check_environment(value_get(root, "shell_environment_policy"), error) < 0 ||
         consistency_check_profiles(value_get(root, "permissions"), error) < 0)
         return -1;
-    return consistency_check_domains(value_at(root, "features.network_proxy"), error);
+    return network_check_domains(value_at(root, "features.network_proxy"), error);
 }

@@ -33,8 +33,11 @@ static const struct key network[] = {
      .summary = "`limited` allows only GET, HEAD and OPTIONS."},
     {"unix_sockets", TAKES_TABLE, .members = any_verdict,
      .summary = "While the network is on, `allow` is as `--allow-socket`. `deny` forbids that."},
-    {"allow_local_binding allow_upstream_proxy enable_socks5 enable_socks5_udp "
-     "dangerously_allow_all_unix_sockets dangerously_allow_non_loopback_proxy",
+    {"allow_local_binding", TAKES_BOOLEAN,
+     .summary = "Lets allowed names and patterns lead to private addresses."},
+    {"allow_upstream_proxy", TAKES_BOOLEAN, .summary = "`false` ignores your own proxy variables."},
+    {"enable_socks5", TAKES_BOOLEAN, .summary = "`false` leaves the proxy only HTTP."},
+    {"enable_socks5_udp dangerously_allow_all_unix_sockets dangerously_allow_non_loopback_proxy",
      TAKES_BOOLEAN, .summary = "Checked only."},
     {"proxy_url socks_url", TAKES_STRING, .summary = "Checked only."},
     {"credential_broker", .flags = KEY_NOT_IN_PROJECT},
@@ -200,6 +203,12 @@ static const struct key config_keys[] = {
     {"allow_read", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--allow-read`."},
     {"allow_env", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]", .summary = "As `--allow-env`."},
+    {"allow_domain", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
+     .summary = "As `--allow-domain`."},
+    {"allow_port", TAKES_LIST | TAKES_INTEGER, KEY_STILE_ONLY, .fallback = "[]",
+     .summary = "As `--allow-port`."},
+    {"publish", TAKES_LIST | TAKES_INTEGER, KEY_STILE_ONLY, .fallback = "[]",
+     .summary = "As `--publish`."},
     {"allow_socket", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
      .summary = "As `--allow-socket`; missing ones are skipped."},
     {"allow_device", TAKES_STRINGS, KEY_STILE_ONLY, .fallback = "[]",
@@ -307,7 +316,8 @@ static const struct key managed_network[] = {
      .summary = "Whether a network that is on is filtered, and by these domains alone."},
     {"domains", TAKES_TABLE, .members = any_verdict, .summary = "The hosts that may be reached."},
     {"allowed_domains denied_domains", TAKES_STRINGS, .summary = "The same as lists."},
-    {.names = "allow_local_binding allow_unix_sockets allow_upstream_proxy "
+    {"allow_local_binding allow_upstream_proxy", TAKES_BOOLEAN, .summary = "Pins that setting."},
+    {.names = "allow_unix_sockets "
               "dangerously_allow_all_unix_sockets dangerously_allow_non_loopback_proxy "
               "header_injections http_port review_domains socks_port transparent_tcp unix_sockets"},
     {0},
@@ -389,6 +399,8 @@ const char *key_type_text(const struct key *key)
         return "a string or a table";
     case TAKES_BOOLEAN | TAKES_TABLE:
         return "true, false or a table";
+    case TAKES_LIST | TAKES_INTEGER:
+        return "a list of whole numbers";
     case TAKES_LIST | TAKES_TABLE:
         return "a list of tables";
     case TAKES_STRINGS | TAKES_TABLE:

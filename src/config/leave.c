@@ -11,22 +11,16 @@ static const struct value *find_objection(const struct settings *settings)
     return requirements_forbid_mode(settings, MODE_FULL_ACCESS);
 }
 
-static bool denies_domain(const struct value *network)
-{
-    VALUE_EACH (domain, value_get(network, "domains"))
-        if (value_is(domain, "deny"))
-            return true;
-    return value_first(value_get(network, "denied_domains")) != NULL;
-}
-
 static bool network_stays(const struct settings *settings, const struct boundary *boundary)
 {
     const struct value *own = value_get(boundary->selection.profile, "network");
     VALUE_EACH (socket, value_get(own, "unix_sockets"))
         if (value_is(socket, "deny"))
             return true;
-    return value_get(settings->requirements, "experimental_network") || denies_domain(own) ||
-           denies_domain(value_at(settings->root, "features.network_proxy"));
+    VECTOR_EACH (rule, &boundary->policy.reach.domains)
+        if (rule->kind == DOMAIN_DENY)
+            return true;
+    return value_get(settings->requirements, "experimental_network") != NULL;
 }
 
 static bool is_under_denial(const struct policy *policy, const char *path)
@@ -68,7 +62,7 @@ int leave_sandbox(struct settings *settings, struct boundary *boundary, struct e
         policy->unconfined = false;
     } else {
         policy->network = true;
-        boundary->network_filter = NULL;
+        policy->reach = (struct reach){0};
     }
     boundary->mode = policy->unconfined ? MODE_FULL_ACCESS : MODE_WORKSPACE_WRITE;
     return 0;

@@ -61,29 +61,6 @@ bool remedy_for_reading(const struct advisor *advisor, const char *path, struct 
     return remedy->words;
 }
 
-static bool remedy_for_network(const struct advisor *advisor, struct remedy *remedy)
-{
-    struct arena *arena = advisor->arena;
-    const struct selection *selection = &advisor->boundary->selection;
-    const struct value *cause = advisor->boundary->network_cause;
-    remedy->rule = "the network is off, but for the command's own loopback";
-    remedy->origin = cause ? value_origin(arena, cause) : selection->name;
-    const struct value *bar = bar_to_network(advisor->settings, advisor->boundary);
-    if (bar)
-        return remedy_needs_administrator(advisor, remedy, value_origin(arena, bar));
-    if (selection->profile) {
-        remedy->words =
-            arena_printf(arena, "enabled = true in [permissions.%s.network]", selection->name);
-        return remedy->words;
-    }
-    bool ready = selection->is_mode && selection->base == MODE_WORKSPACE_WRITE;
-    remedy->warning = selection->base == MODE_WORKSPACE_WRITE
-                          ? "this opens the whole network"
-                          : "this opens the whole network, and makes the working folder writable";
-    return (ready || remedy_add_flag(advisor, remedy, "-s", "workspace-write")) &&
-           remedy_add_flag(advisor, remedy, "-c", "sandbox_workspace_write.network_access=true");
-}
-
 bool remedy_for_block(const struct advisor *advisor, const struct block *block,
                       struct remedy *remedy)
 {
@@ -92,7 +69,7 @@ bool remedy_for_block(const struct advisor *advisor, const struct block *block,
     case OPERATION_WRITE:
         return remedy_for_writing(advisor, block, remedy);
     case OPERATION_CONNECT:
-        return remedy_for_network(advisor, remedy);
+        return remedy_for_network(advisor, block, remedy);
     case OPERATION_SOCKET:
         return remedy_for_socket(advisor, block->target, remedy);
     case OPERATION_DEVICE:

@@ -51,3 +51,7 @@ bool remedy_for_writing(const struct advisor *advisor, const struct block *block
 bool remedy_for_git(const struct advisor *advisor, const char *path, struct remedy *remedy);
 /* For a remedy that opens `path` some other way: says why --allow-git would not, if it is git's. */
 void remedy_warn_of_git(const struct advisor *advisor, const char *path, struct remedy *remedy);
+bool remedy_for_network(const struct advisor *advisor, const struct block *block,
+                        struct remedy *remedy);
+bool remedy_name_ruling(const struct advisor *advisor, struct remedy *remedy,
+                        const struct reach_ruling *ruling);

@@ -18,6 +18,7 @@ struct request {
     bool approve_for_me, search, strict;
     string_list overrides, enable, disable, add_dirs, allow_write, allow_read, allow_env;
     string_list allow_socket, allow_device;
+    string_list allow_domains, allow_ports, publish;
     bool ignore_user_config;
     bool is_for_agent; /* then a file can ask for full access too */
     char *const *environment; /* the caller's */

@@ -4,6 +4,7 @@
 #include "config/consistency.h"
 #include "config/identity.h"
 #include "config/layers.h"
+#include "config/network.h"
 #include "config/overrides.h"
 #include "config/schema.h"
 
@@ -70,7 +71,7 @@ static int check(const struct settings *settings, struct error *error)
     if (domains && (value_get(network, "allowed_domains") || value_get(network, "denied_domains")))
         return value_error(error, domains,
                            "can't stand beside allowed_domains or denied_domains; use one form");
-    if (consistency_check_domains(network, error) < 0 || check_profiles(settings, error) < 0)
+    if (network_check_domains(network, error) < 0 || check_profiles(settings, error) < 0)
         return -1;
     return check_rules(value_at(root, "rules.prefix_rules"), error);
 }

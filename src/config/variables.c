@@ -146,7 +146,7 @@ static bool describe_sandbox(const struct settings *settings, const struct bound
 {
     struct arena *arena = settings->arena;
     return set(arena, variables, "STILE_SANDBOX", mode_name(boundary->mode)) &&
-           (boundary->policy.network ||
+           (boundary->policy.network || boundary->policy.reach.filtered ||
             set(arena, variables, "CODEX_SANDBOX_NETWORK_DISABLED", "1")) &&
            (!needs_scratch(settings, &boundary->policy) ||
             set(arena, variables, "TMPDIR", POLICY_SCRATCH));

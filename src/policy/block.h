@@ -8,12 +8,20 @@
 /* In the order of OPERATION_NAMES. */
 enum operation {
     OPERATION_WRITE,   /* the target is a canonical path */
-    OPERATION_CONNECT, /* HOST:PORT, with an IPv6 address in brackets */
+    OPERATION_CONNECT, /* HOST:PORT, with an IPv6 address in brackets; HOST for a look-up */
     OPERATION_SOCKET,  /* the canonical path of a unix socket of the host's */
     OPERATION_DEVICE,  /* the canonical path of a device node */
 };
 
 #define OPERATION_NAMES "write connect socket device"
+
+/* What keeps a connection from working, whatever the rules say of its target. */
+enum hindrance {
+    HINDRANCE_NONE,
+    HINDRANCE_UNPROXIED, /* it went past the proxy, and can't be caught: UDP, for one */
+    HINDRANCE_LIMITED,
+    HINDRANCE_OTHER_SITE, /* the target was named in a connection to another site */
+};
 
 enum {
     PROGRAM_NAME_SIZE = 64
@@ -22,8 +30,9 @@ enum {
 /* The command chooses the texts, so escape them. */
 struct block {
     enum operation operation;
-    unsigned ticket;     /* not 0 if the call waits for an answer */
-    unsigned revision;   /* how often the policy had been widened by then */
+    unsigned ticket;   /* not 0 if the call waits for an answer */
+    unsigned revision; /* how often the policy had been widened by then */
+    enum hindrance hindrance;
     uint16_t local_port; /* if the target is a service on the host's loopback */
     bool
         changes_name; /* the call makes, removes or renames the target, and does not just edit it */

@@ -1,6 +1,7 @@
 /* What one command may read, write and reach, as plain data. */
 #pragma once
 
+#include "policy/reach.h"
 #include "policy/rules.h"
 
 /* Where things are on this host. Each is an absolute path, or NULL if there is none. */
@@ -31,9 +32,10 @@ enum level {
 #define LEVEL_NAMES "full gate walls"
 
 struct policy {
-    bool unconfined; /* then only `cwd`, `environment` and `timeout_ms` apply */
-    bool network;
-    bool allow_git; /* adds RULE_GIT for the repositories that the command works in */
+    bool unconfined;    /* then only `cwd`, `environment` and `timeout_ms` apply */
+    bool network;       /* the host's, all of it */
+    struct reach reach; /* without that */
+    bool allow_git;     /* adds RULE_GIT for the repositories that the command works in */
     enum level level;
     const char *cwd; /* absolute */
     /* Any kind but RULE_HIDE, with absolute paths as the user spelled

@@ -352,7 +352,7 @@ int resolved_keep_limits(struct arena *arena, struct resolved *resolved,
 int resolve_policy(struct arena *arena, const struct policy *policy, struct resolved *resolved,
                    struct error *error)
 {
-    *resolved = (struct resolved){.network = policy->network};
+    *resolved = (struct resolved){.network = policy->network, .ports = policy->reach.ports};
     struct resolver resolver = {
         arena, policy, resolved, error, {.arena = arena, .rules = &resolved->rules}};
     opening_list openings = {0};

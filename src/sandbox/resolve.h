@@ -32,6 +32,7 @@ struct resolved {
     struct caches caches;
     const char *cwd; /* canonical */
     bool network;
+    port_list ports; /* of the host's loopback */
 };
 
 int resolve_policy(struct arena *arena, const struct policy *policy, struct resolved *resolved,

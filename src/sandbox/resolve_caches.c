@@ -44,7 +44,7 @@ static int list_caches(struct resolver *resolver)
     const struct policy *policy = resolver->policy;
     struct caches *caches = &resolver->resolved->caches;
     struct trail trail;
-    caches->can_download = policy->network;
+    caches->can_download = policy->network || policy->reach.filtered;
     if (policy->places.home) {
         if (resolver_follow(resolver, "/", policy->places.home, &trail) < 0)
             return -1;

@@ -95,3 +95,10 @@ def notices(box, *flags, **options):
 def can_read(box, path, *flags, **options):
     outcome, text = box.ask(f"open({str(path)!r}).read()", *flags, **options)
     return outcome == OK and text == path.read_text()
+
+
+def check(box, *arguments):
+    result = box.cli("check", "--json", *arguments)
+    answer = json.loads(result.stdout)
+    assert result.returncode == (0 if answer["allowed"] else 1)
+    return answer

@@ -16,6 +16,7 @@ pytest.register_assert_rewrite("agent", "harness", "terminal")
 
 from agent import serving  # noqa: E402
 from harness import BARE, STILE, WRITE, Box, put  # noqa: E402
+from internet import Internet  # noqa: E402
 
 GIT_CONFIG = """\
 [user]
@@ -96,3 +97,16 @@ def model(request, box):
     """A mock_model.Model that the box's home has as its provider."""
     with serving(box, getattr(request, "param", "responses")) as model:
         yield model
+
+
+@pytest.fixture(scope="session")
+def shared_internet():
+    with scratch("/var/tmp") as folder, contextlib.closing(Internet(folder)) as internet:
+        yield internet
+
+
+@pytest.fixture
+def internet(shared_internet, box):
+    """Puts the box in a network with the servers of internet.py."""
+    shared_internet.take_in(box)
+    return shared_internet

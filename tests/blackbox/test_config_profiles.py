@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from configuration import can_read, notices, profile, user_file, variables
+from configuration import can_read, explain, notices, profile, user_file, variables
 from harness import HERE, OK, READ_ONLY, WRITE, assert_refused, output, put
 from levels import hides_inside_roots, is_scratch
 
@@ -154,7 +154,7 @@ def test_profile_turns_the_network_on(box):
         "[features.network_proxy]\n" + DOMAINS,
     ],
 )
-def test_filtered_network_is_refused_rather_than_opened(box, limit):
+def test_any_limit_filters_the_network(box, limit):
     user_file(box, profile("") + NETWORK + limit)
-    assert_refused(box.run(["echo", "ran"]), "cannot filter", "permissions.p.network.enabled")
-    assert notices(box, "-c", "permissions.p.network.enabled=false") == ""
+    assert explain(box)["boundary"]["network"] == "filtered"
+    assert explain(box, "-c", "permissions.p.network.enabled=false")["boundary"]["network"] == "off"

@@ -1,11 +1,19 @@
 """stile config explain, stile check and stile doctor."""
 
-import json
 import shlex
 
 import pytest
 
-from configuration import can_read, doctor, explain, profile, project_file, system_file, user_file
+from configuration import (
+    can_read,
+    check,
+    doctor,
+    explain,
+    profile,
+    project_file,
+    system_file,
+    user_file,
+)
 from harness import LEVEL, READ_ONLY, WRITE, output, put
 
 SECRET = "hunter2"
@@ -71,13 +79,6 @@ def test_reports_leave_no_state(box):
     output(box.cli("check", "write", "file"))
     output(box.cli("doctor", env={"TMPDIR": box.tmp}))
     assert not box.state.exists() and not list(box.tmp.iterdir())
-
-
-def check(box, *arguments):
-    result = box.cli("check", "--json", *arguments)
-    answer = json.loads(result.stdout)
-    assert result.returncode == (0 if answer["allowed"] else 1)
-    return answer
 
 
 @pytest.mark.parametrize(
@@ -149,10 +150,6 @@ def test_doctor_proves_enforcement_and_needs_no_model_key(box):
         ("-c web_search=1", "config.syntax"),
         ("-P absent", "config.precedence"),
         ("--add-dir absent", "sandbox.filesystem"),
-        (
-            "--enable network_proxy -c sandbox_workspace_write.network_access=true",
-            "sandbox.network",
-        ),
     ],
 )
 def test_doctor_fails_on_the_rung_at_fault(box, flags, rung):

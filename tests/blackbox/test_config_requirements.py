@@ -193,10 +193,11 @@ def test_server_must_match_its_identity(box, identity, enabled):
     assert "not listed" in explain(box)["disabled_servers"][-1] and notices(box) == ""
 
 
-def test_required_filter_refuses_an_open_network(box):
+def test_required_filter_binds_an_open_network(box):
     require(box, "[experimental_network]\nenabled = true")
     assert notices(box) == ""
-    assert_refused(box.run(["echo"], *NETWORK), "requirements.toml:2", "cannot filter")
+    assert explain(box)["boundary"]["network"] == "off"
+    assert explain(box, *NETWORK)["boundary"]["network"] == "filtered"
 
 
 @pytest.mark.parametrize(

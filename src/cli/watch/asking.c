@@ -110,7 +110,7 @@ static void ask_peer(struct watcher *watcher, struct run *run, struct arena *scr
     while (watcher->steps.all.items[number - 1] != step)
         number++;
     AUTO_JSON json_t *event = event_about_block(scratch, "question", step->first, &step->remedy);
-    event = event_set(event, "question", json_integer(number));
+    event = event_with(event, "question", json_integer(number));
     /* The peer can't agree to flags that it is not shown. */
     if (!json_array_size(json_object_get(event, "remedy")) ||
         (watcher->is_reviewed &&

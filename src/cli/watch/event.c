@@ -10,12 +10,12 @@ enum {
     FORMAT_VERSION = 1
 };
 
-json_t *event_new(const char *name)
+json_t *event_named(const char *name)
 {
     return json_pack("{si ss}", "version", FORMAT_VERSION, "event", name);
 }
 
-json_t *event_set(json_t *event, const char *key, json_t *value)
+json_t *event_with(json_t *event, const char *key, json_t *value)
 {
     if (json_object_set_new(event, key, value) == 0)
         return event;
@@ -25,12 +25,12 @@ json_t *event_set(json_t *event, const char *key, json_t *value)
 
 json_t *event_with_message(const char *name, const char *message)
 {
-    return event_set(event_new(name), "message", json_text(message));
+    return event_with(event_named(name), "message", json_text(message));
 }
 
 json_t *event_of_end(int status)
 {
-    return event_set(event_new("ended"), "status", json_integer(status));
+    return event_with(event_named("ended"), "status", json_integer(status));
 }
 
 json_t *event_flags(const string_list *flags)
@@ -100,13 +100,13 @@ json_t *event_about_block(struct arena *arena, const char *name, const struct bl
     const char *names = OPERATION_NAMES;
     for (unsigned i = 0; i <= block->operation; i++)
         words_next(&names, operation);
-    json_t *event = event_set(event_new(name), "operation", json_string(operation));
-    event = event_set(event, "target", exact_or_escaped(block->target));
-    event = event_set(event, "program", exact_or_escaped(block->program));
-    event = event_set(event, "rule", json_text(rule));
-    event = event_set(event, "origin", json_text(remedy->origin));
-    event = event_set(event, "remedy", event_flags(&remedy->flags));
+    json_t *event = event_with(event_named(name), "operation", json_string(operation));
+    event = event_with(event, "target", exact_or_escaped(block->target));
+    event = event_with(event, "program", exact_or_escaped(block->program));
+    event = event_with(event, "rule", json_text(rule));
+    event = event_with(event, "origin", json_text(remedy->origin));
+    event = event_with(event, "remedy", event_flags(&remedy->flags));
     if (remedy->warning)
-        event = event_set(event, "warning", json_string(remedy->warning));
-    return event_set(event, "message", json_text(message));
+        event = event_with(event, "warning", json_string(remedy->warning));
+    return event_with(event, "message", json_text(message));
 }

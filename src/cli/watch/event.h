@@ -5,7 +5,7 @@
 #include "config/remedy.h"
 
 /* With only its name and the format's version. */
-json_t *event_new(const char *name);
+json_t *event_named(const char *name);
 
 json_t *event_with_message(const char *name, const char *message);
 
@@ -16,7 +16,7 @@ json_t *event_about_block(struct arena *arena, const char *name, const struct bl
                           const struct remedy *remedy);
 
 /* Sets a member and returns the event; or else releases both. Either may be NULL. */
-json_t *event_set(json_t *event, const char *key, json_t *value);
+json_t *event_with(json_t *event, const char *key, json_t *value);
 
 /* The flags, exactly; none if JSON can't hold one of them. */
 json_t *event_flags(const string_list *flags);

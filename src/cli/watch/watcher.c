@@ -51,7 +51,7 @@ static void deny(struct watcher *watcher, struct arena *scratch, struct step *st
     json_t *event = event_about_block(scratch, "denied", block, remedy);
     if (!is_noise)
         journal_denial(event);
-    watcher_emit(watcher, is_noise ? event_set(event, "noise", json_true()) : event);
+    watcher_emit(watcher, is_noise ? event_with(event, "noise", json_true()) : event);
 }
 
 /* Returns false if the call is to go on waiting. */
@@ -188,10 +188,10 @@ static void report_omitted(struct watcher *watcher, const struct step *step)
 {
     if (!step->omitted)
         return;
-    json_t *event = event_set(event_new("omitted"), "count", json_integer(step->omitted));
-    event = event_set(event, "remedy", event_flags(&step->remedy.flags));
+    json_t *event = event_with(event_named("omitted"), "count", json_integer(step->omitted));
+    event = event_with(event, "remedy", event_flags(&step->remedy.flags));
     watcher_emit(watcher,
-                 step == &watcher->steps.noise ? event_set(event, "noise", json_true()) : event);
+                 step == &watcher->steps.noise ? event_with(event, "noise", json_true()) : event);
 }
 
 void watcher_finish(struct watcher *watcher, const struct outcome *outcome, int status)

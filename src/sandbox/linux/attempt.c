@@ -9,6 +9,7 @@
 #include "sandbox/linux/identity.h"
 #include "sandbox/linux/init.h"
 #include "sandbox/linux/job.h"
+#include "sandbox/linux/outlet.h"
 #include "sandbox/linux/plan.h"
 #include "sandbox/linux/scratch.h"
 #include "sandbox/linux/spares.h"
@@ -29,7 +30,7 @@ enum {
 /* Init, and stile's ways to reach it. */
 struct init {
     pid_t pid;
-    int pidfd, handover;
+    int pidfd, handover, supply;
     struct run run;
     placeholder_list placeholders;
     pid_t janitor;
@@ -41,7 +42,9 @@ static void init_close(struct init *init)
     close_fd(&init->pidfd);
     close_fd(&init->run.channel);
     close_fd(&init->handover);
+    close_fd(&init->supply);
     line_close(&init->run.line);
+    proxy_free(init->run.proxy);
 }
 
 static int start_init(struct launch *launch, struct init *init, struct error *error)
@@ -55,7 +58,8 @@ static int start_init(struct launch *launch, struct init *init, struct error *er
     init->handover = handover[1];
     AUTO_CLOSE int its_channel = channel[1];
     AUTO_CLOSE int its_handover = handover[0];
-    if (!connected || !line_open(launch, &init->run.line, &launch->line))
+    if (!connected || !line_open(launch, &init->run.line, &launch->line) ||
+        !outlet_prepare(launch, &init->supply))
         return error_errno(error, "can't make a socket pair and a pipe");
     unsigned long flags = SIGCHLD | (walled ? NAMESPACES | CLONE_PIDFD : 0);
     init->pid = launch_joins_others(launch)
@@ -66,6 +70,7 @@ static int start_init(struct launch *launch, struct init *init, struct error *er
         init_run(launch, its_channel, its_handover);
     }
     line_close(&launch->line);
+    close_fd(&launch->supply.channel);
     if (init->pid > 0)
         return 0;
     return walled ? host_refused(error, "making the namespaces")
@@ -163,6 +168,7 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
         .pidfd = -1,
         .layer = LAYER_UNLOCKED,
         .handover = -1,
+        .supply = -1,
         .run = {launch, launch->policy, -1, {-1, -1}, .placeholders = &init.placeholders}};
     struct message last = {.kind = MESSAGE_FAILED};
     enum level level = launch->host.level;
@@ -171,6 +177,9 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
         result = start_init(launch, &init, error);
     if (result == 0 && resolved)
         result = hand_over_policy(launch, &init, resolved, error);
+    if (result == 0 && init.supply >= 0 &&
+        !(init.run.proxy = outlet_start_proxy(launch, take_fd(&init.supply), error)))
+        result = -1;
     /* Init makes the same plan. Only at level full can a command leave something to evict. */
     if (result == 0 && resolved &&
         (level == LEVEL_FULL || launch->observer || init.run.line.blocks >= 0))
@@ -180,6 +189,7 @@ int attempt_run(struct launch *launch, struct resolved *resolved, struct outcome
     } else if (init.pid > 0) {
         /* Init gives up when it finds these closed. */
         close_fd(&init.handover);
+        close_fd(&init.supply);
         close_fd(&init.run.channel);
         waitpid(init.pid, NULL, 0);
     }

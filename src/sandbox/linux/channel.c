@@ -1,8 +1,9 @@
 #include "sandbox/linux/launch.h"
 
+#include "base/passing.h"
+
 #include <errno.h>
 #include <stddef.h>
-#include <string.h>
 #include <sys/socket.h>
 
 void channel_send(int channel, enum message_kind kind, int value, bool flag)
@@ -19,43 +20,21 @@ void channel_send_error(int channel, const struct error *error)
     (void)send(channel, &message, sizeof message, MSG_NOSIGNAL);
 }
 
-union passed_fd {
-    struct cmsghdr header;
-    char space[CMSG_SPACE(sizeof(int))];
-};
-
 void channel_send_folder(int channel, int folder)
 {
     struct message message = {.kind = MESSAGE_MADE};
-    struct iovec bytes = {&message, offsetof(struct message, error)};
-    union passed_fd passed = {.space = {0}};
-    passed.header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof folder), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(&passed.header), &folder, sizeof folder);
-    struct msghdr packet = {.msg_iov = &bytes,
-                            .msg_iovlen = 1,
-                            .msg_control = &passed,
-                            .msg_controllen = sizeof passed};
-    (void)sendmsg(channel, &packet, MSG_NOSIGNAL | MSG_DONTWAIT);
+    (void)send_with_fd(channel, &message, offsetof(struct message, error), folder, MSG_DONTWAIT);
 }
 
 bool channel_receive(int channel, struct message *message)
 {
-    struct iovec bytes = {message, sizeof *message};
-    union passed_fd passed = {.space = {0}};
-    struct msghdr packet = {.msg_iov = &bytes,
-                            .msg_iovlen = 1,
-                            .msg_control = &passed,
-                            .msg_controllen = sizeof passed};
+    int passed = -1;
     ssize_t size = 0;
     /* A peer that leaves messages unread causes one ECONNRESET, ahead of its own last ones. */
     do
-        size = recvmsg(channel, &packet, MSG_CMSG_CLOEXEC);
+        size = receive_with_fd(channel, message, sizeof *message, &passed, 0);
     while (size < 0 && (errno == EINTR || errno == ECONNRESET));
-    if (size > 0 && message->kind == MESSAGE_MADE) {
-        message->value = -1;
-        if (CMSG_FIRSTHDR(&packet))
-            memcpy(&message->value, CMSG_DATA(&passed.header), sizeof message->value);
-    }
+    if (size > 0 && message->kind == MESSAGE_MADE)
+        message->value = passed;
     return size > 0;
 }

@@ -78,6 +78,8 @@ void handover_send(int pipe, const struct resolved *resolved)
         put(stream, node, sizeof *node, node->path);
     VECTOR_EACH (node, &resolved->passages)
         put(stream, node, sizeof *node, node->path);
+    VECTOR_EACH (rule, &resolved->ports)
+        put(stream, rule, sizeof *rule, rule->origin);
     put_caches(stream, &resolved->caches);
     put_strings(stream, &resolved->sockets);
     put_strings(stream, &resolved->spares);
@@ -101,6 +103,9 @@ static bool get_resolved(FILE *stream, struct arena *arena, struct resolved *res
     for (struct node node; whole && resolved->passages.count < sent.passages.count;)
         whole = get(stream, arena, &node, sizeof node, &node.path) &&
                 VECTOR_PUSH(arena, &resolved->passages, node);
+    for (struct port_rule rule; whole && resolved->ports.count < sent.ports.count;)
+        whole = get(stream, arena, &rule, sizeof rule, &rule.origin) &&
+                VECTOR_PUSH(arena, &resolved->ports, rule);
     whole = whole && get_caches(stream, arena, &sent.caches, &resolved->caches);
     return whole && get_strings(stream, arena, sent.sockets.count, &resolved->sockets) &&
            get_strings(stream, arena, sent.spares.count, &resolved->spares) &&

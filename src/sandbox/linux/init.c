@@ -6,6 +6,7 @@
 #include "sandbox/linux/handover.h"
 #include "sandbox/linux/identity.h"
 #include "sandbox/linux/keeper.h"
+#include "sandbox/linux/outlet.h"
 #include "sandbox/linux/supervise.h"
 #include "sandbox/linux/walls.h"
 #include "sandbox/redirect.h"
@@ -75,7 +76,9 @@ static int build_view(struct launch *launch, struct sandbox *sandbox, struct err
         walls_build(launch->arena, &sandbox->plan, &launch->inherited, &sandbox->walls, error);
     umask(mask);
     /* The inherited working folder still lies on the host's own mount. */
-    if (result < 0 || enter_folder(sandbox->resolved.cwd, error) < 0)
+    if (result < 0 ||
+        outlet_cover_files(launch, &sandbox->resolved.rules, sandbox->walls.stage, error) < 0 ||
+        enter_folder(sandbox->resolved.cwd, error) < 0)
         return -1;
     VECTOR_EACH (cache, &sandbox->resolved.caches.list)
         if (cache->overlaid &&
@@ -102,7 +105,7 @@ static int start_confined(struct launch *launch, int handover, struct sandbox *s
     if ((plan->floor.handled &&
          !replace_fd(&floor, floor_build(&plan->floor, &launch->inherited, stage, error))) ||
         broker_prepare(&supervisor->broker, plan, launch, error) < 0 ||
-        (walled && walls_finish(&sandbox->walls, error) < 0))
+        (walled && walls_finish(&sandbox->walls, error) < 0) || outlet_open(launch, error) < 0)
         return -1;
     supervisor->broker.channel = supervisor->channel;
     const struct confinement confinement = {floor, plan->traps, sandbox->resolved.cwd};

@@ -140,7 +140,9 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
             {.fd = signals, .events = POLLIN},
             {.fd = job->channel, .events = POLLIN},
             {.fd = job->started ? job->run->line.blocks : -1, .events = POLLIN},
-            {.fd = job->started && observer ? observer->fd : -1, .events = POLLIN}};
+            {.fd = job->started && observer ? observer->fd : -1, .events = POLLIN},
+            {.fd = job->started && job->run->proxy ? proxy_block_fd(job->run->proxy) : -1,
+             .events = POLLIN}};
         struct signalfd_siginfo info;
         if (job->host && getppid() != job->host)
             return false;
@@ -153,6 +155,8 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
             relay_signal(job, &info);
         if (!events[1].revents) {
             observe(job, events[2].revents, events[3].revents);
+            if (events[4].revents)
+                run_take_proxy_block(job->run, false);
             continue;
         }
         if (!channel_receive(job->channel, message))
@@ -195,6 +199,10 @@ int job_follow(struct run *run, pid_t init, struct message *last, struct error *
     if (job.has_terminal && killpg(tcgetpgrp(terminal->fd), 0) < 0 && errno == ESRCH)
         (void)tcsetpgrp(terminal->fd, getpgrp());
     while (run->line.blocks >= 0 && run_take_block(run, true))
+        continue;
+    if (run->proxy)
+        proxy_stop(run->proxy);
+    while (run->proxy && run_take_proxy_block(run, true))
         continue;
     return reported ? 0
                     : error_set(error,

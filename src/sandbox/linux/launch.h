@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/policy.h"
+#include "proxy/supply.h"
 #include "sandbox/linux/descriptors.h"
 #include "sandbox/linux/host.h"
 #include "sandbox/linux/sharing.h"
@@ -46,6 +47,7 @@ struct launch {
     struct teardown teardown;
     struct sharing sharing;
     struct line line; /* init's */
+    struct supply supply;
     /* The caller's, which stile and init change for themselves, and the command gets back. */
     sigset_t signal_mask;
     struct sigaction child_action;

@@ -114,6 +114,18 @@ bool run_take_block(struct run *run, bool has_ended)
     return true;
 }
 
+bool run_take_proxy_block(struct run *run, bool has_ended)
+{
+    struct observer *observer = run->launch->observer;
+    struct block block;
+    if (!proxy_take_block(run->proxy, &block))
+        return false;
+    if (has_ended)
+        block.ticket = 0;
+    observer->blocked(observer, run, &block);
+    return true;
+}
+
 const struct resolved *run_rules(const struct run *run)
 {
     return run->plan.resolved;
@@ -121,7 +133,9 @@ const struct resolved *run_rules(const struct run *run)
 
 void run_release(struct run *run, unsigned ticket)
 {
-    if (ticket)
+    if (ticket & PROXY_TICKET)
+        proxy_release(run->proxy, ticket);
+    else if (ticket)
         (void)send(run->line.blocks, &ticket, sizeof ticket, MSG_NOSIGNAL);
 }
 
@@ -162,12 +176,17 @@ int run_widen(struct run *run, const struct policy *wider, struct error *error)
     AUTO_CLOSE int stream = fcntl(run->line.requests, F_DUPFD_CLOEXEC, 0);
     if (stream < 0)
         return error_errno(error, "can't reach the sandbox's init process");
+    if (run->proxy && proxy_widen(run->proxy, &wider->reach, plan.revision, error) < 0)
+        return -1;
     VECTOR_EACH (root, &resolved->ledger_roots)
         ledger_enter(wider->places.state, *root);
     request(run, REQUEST_WIDEN);
     handover_send(take_fd(&stream), resolved);
-    if (await_reply(run, error) < 0)
+    if (await_reply(run, error) < 0) {
+        if (run->proxy)
+            proxy_widen(run->proxy, &run->policy->reach, run->plan.revision, &(struct error){0});
         return -1;
+    }
     run->plan = plan;
     run->policy = wider;
     return 0;

@@ -1,6 +1,7 @@
 /* stile's side of a watched run: what sandbox/observer.h declares. */
 #pragma once
 
+#include "proxy/proxy.h"
 #include "sandbox/linux/launch.h"
 #include "sandbox/linux/plan.h"
 #include "sandbox/observer.h"
@@ -16,8 +17,9 @@ struct run {
     placeholder_list *placeholders;
     string_list spares;
     struct tending tending;
-    bool has_terminal; /* the command was given it */
-    pid_t foreground;  /* the group that had it before a pause */
+    struct proxy *proxy; /* or NULL */
+    bool has_terminal;   /* the command was given it */
+    pid_t foreground;    /* the group that had it before a pause */
 };
 
 /* Makes both sides' ends, as far as the observer needs them. Sets errno. */
@@ -27,3 +29,4 @@ void line_close(struct line *line);
 
 /* Hands the next block to the observer. False if there is none now. */
 bool run_take_block(struct run *run, bool has_ended);
+bool run_take_proxy_block(struct run *run, bool has_ended);

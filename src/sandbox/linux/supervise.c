@@ -146,7 +146,8 @@ static int handle_events(struct supervisor *supervisor, int signals, struct erro
     struct pollfd events[] = {{.fd = signals, .events = POLLIN},
                               {.fd = supervisor->channel, .events = POLLIN},
                               {.fd = supervisor->command.listener, .events = POLLIN},
-                              {.fd = supervisor->launch->line.requests, .events = POLLIN}};
+                              {.fd = supervisor->launch->line.requests, .events = POLLIN},
+                              {.fd = supervisor->supply, .events = POLLIN}};
     int wait_ms = keep_time(supervisor);
     if (supervisor->services_due_ms && wait_ms != 0)
         wait_ms = SERVICE_DELAY_MS;
@@ -163,6 +164,8 @@ static int handle_events(struct supervisor *supervisor, int signals, struct erro
         return -1;
     if (events[3].revents && !supervisor->ended && serve_request(supervisor, error) < 0)
         return -1;
+    if (events[4].revents && !supply_serve(supervisor->supply))
+        supervisor->supply = -1;
     if (!events[1].revents || supervisor->ended)
         return 0;
     struct message message;
@@ -190,6 +193,7 @@ int supervise(struct supervisor *supervisor, struct error *error)
     if (signals < 0)
         return error_errno(error, "can't receive signals");
 
+    supervisor->supply = launch->supply.channel;
     if (launch->policy->timeout_ms)
         supervisor->deadline_ms = now_ms() + launch->policy->timeout_ms;
     if (supervisor->broker.plan)

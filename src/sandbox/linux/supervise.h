@@ -8,6 +8,7 @@
 struct supervisor {
     const struct launch *launch;
     int channel;
+    int supply; /* while the proxy may ask for sockets, else -1 */
     struct command command;
     /* For a confined command */
     struct broker broker;

@@ -39,8 +39,7 @@ static int imitate(const struct broker *broker, const struct caller *caller, uin
 static unsigned hold(struct broker *broker, const struct seccomp_notif *request,
                      const struct block *block)
 {
-    if (!block->is_request &&
-        (!broker->asks || block->is_futile || block->operation == OPERATION_CONNECT))
+    if (!block->is_request && (!broker->asks || block->is_futile || block->hindrance))
         return 0;
     return held_add(broker->held, request, block->is_request);
 }
@@ -134,6 +133,7 @@ int broker_prepare(struct broker *broker, const struct plan *plan, const struct 
                    struct error *error)
 {
     *broker = (struct broker){.plan = plan,
+                              .supply = &launch->supply,
                               .listener = -1,
                               .permitted = launch->capabilities |
                                            (plan->level == LEVEL_GATE ? 0 : TO_READ_CALLERS),

@@ -1,6 +1,7 @@
 /* The calls that the broker makes for a caller. Each returns an answer for caller_answer. */
 #pragma once
 
+#include "proxy/supply.h"
 #include "sandbox/linux/broker/copies.h"
 #include "sandbox/linux/broker/doors.h"
 #include "sandbox/linux/broker/guards.h"
@@ -56,6 +57,7 @@ struct own_socket {
 
 struct broker {
     struct arena arena; /* the broker thread's own */
+    const struct supply *supply;
     const struct plan *plan;
     int listener;
     int channel;        /* to stile */

@@ -1,15 +1,12 @@
 #include "sandbox/linux/broker/reach.h"
 
+#include "base/file.h"
+#include "proxy/divert.h"
 #include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/blocks.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
-#include <stdio.h>
-
-enum {
-    DNS_PORT = 53
-};
+#include <string.h>
 
 void block_socket_file(const struct caller *caller, int file)
 {
@@ -22,18 +19,6 @@ void block_socket_file(const struct caller *caller, int file)
     errno = cause;
 }
 
-static void spell(const struct address *address, unsigned port, char *text, size_t size)
-{
-    const struct in6_addr *wide = &((const struct sockaddr_in6 *)&address->storage)->sin6_addr;
-    const void *narrow = &((const struct sockaddr_in *)&address->storage)->sin_addr;
-    bool is_wide = address->any.sa_family == AF_INET6 && !IN6_IS_ADDR_V4MAPPED(wide);
-    char host[INET6_ADDRSTRLEN];
-    if (address->any.sa_family == AF_INET6)
-        narrow = &wide->s6_addr32[3];
-    inet_ntop(is_wide ? AF_INET6 : AF_INET, is_wide ? wide : narrow, host, sizeof host);
-    (void)snprintf(text, size, is_wide ? "[%s]:%u" : "%s:%u", host, port);
-}
-
 /* With walls only stile, outside, can tell whether the host has a service there. */
 static bool may_be_hosts(const struct broker *broker, in_port_t port)
 {
@@ -43,20 +28,76 @@ static bool may_be_hosts(const struct broker *broker, in_port_t port)
     return broker->plan->level == LEVEL_GATE ? found.all > found.own : found.all == 0;
 }
 
-void block_address(const struct broker *broker, const struct caller *caller,
+static struct endpoint endpoint_of(const struct address *address)
+{
+    union socket_address copy;
+    memcpy(&copy, &address->storage, sizeof copy);
+    return endpoint_of_socket_address(&copy);
+}
+
+static bool is_internet(const struct address *address)
+{
+    return address->any.sa_family == AF_INET || address->any.sa_family == AF_INET6;
+}
+
+bool is_proxy(const struct broker *broker, const struct address *address)
+{
+    const struct endpoint proxy = {{.name = "127.0.0.1"}, broker->supply->port};
+    struct endpoint target = endpoint_of(address);
+    return is_internet(address) && proxy.port && endpoint_equals(&target, &proxy);
+}
+
+bool is_allowed_port(const struct broker *broker, const struct address *address)
+{
+    struct endpoint target = endpoint_of(address);
+    return is_internet(address) && site_is_localhost(&target.site) &&
+           port_find(&broker->plan->resolved->ports, target.port);
+}
+
+/* The proxy makes a route for each address whose connections it catches. */
+static bool has_route(const struct address *address)
+{
+    AUTO_CLOSE int probe = socket(address->any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return connect(probe, &address->any, address->length) == 0;
+}
+
+static bool is_refused(const struct broker *broker, const struct address *address,
+                       const struct endpoint *target)
+{
+    const struct supply *supply = broker->supply;
+    if (!loopback_is_local(&address->storage))
+        return broker->plan->level == LEVEL_GATE || !has_route(address);
+    if (target->port == DNS_PORT)
+        return !supply->for_resolver ||
+               target->site.address.s6_addr32[3] != supply->resolver.s_addr;
+    return !is_proxy(broker, address) && !is_allowed_port(broker, address) &&
+           may_be_hosts(broker, htons(target->port));
+}
+
+static enum hindrance find_hindrance(struct broker *broker, const struct caller *caller, int fd,
+                                     const struct endpoint *target)
+{
+    AUTO_CLOSE int socket = copies_borrow(&broker->copies, caller, fd);
+    if (target->port == DNS_PORT || socket_option(socket, SO_TYPE) == SOCK_DGRAM)
+        return HINDRANCE_UNPROXIED;
+    bool can_be_caught = site_is_localhost(&target->site) ||
+                         (broker->plan->level != LEVEL_GATE && divert_can_take(&target->site));
+    return can_be_caught ? HINDRANCE_NONE : HINDRANCE_UNPROXIED;
+}
+
+bool block_address(struct broker *broker, const struct caller *caller, int fd,
                    const struct address *address)
 {
-    int cause = errno;
-    char target[INET6_ADDRSTRLEN + sizeof "[]:65535"];
-    in_port_t port = ((const struct sockaddr_in *)&address->storage)->sin_port;
-    if (!caller->names_blocks || broker->plan->resolved->network || !port ||
-        (address->any.sa_family != AF_INET && address->any.sa_family != AF_INET6))
-        return;
+    if (!caller->names_blocks || broker->plan->resolved->network || !is_internet(address))
+        return false;
+    struct endpoint target = endpoint_of(address);
+    if (!target.port || !is_refused(broker, address, &target))
+        return false;
+    char text[ENDPOINT_TEXT_SIZE];
     bool is_local = loopback_is_local(&address->storage);
-    if (!is_local || may_be_hosts(broker, port) || ntohs(port) == DNS_PORT) {
-        spell(address, ntohs(port), target, sizeof target);
-        block_note(caller, OPERATION_CONNECT, target);
-        caller->block->local_port = is_local && ntohs(port) != DNS_PORT ? ntohs(port) : 0;
-    }
-    errno = cause;
+    block_note(caller, OPERATION_CONNECT, endpoint_text(&target, text));
+    caller->block->local_port = is_local && target.port != DNS_PORT ? target.port : 0;
+    caller->block->hindrance = find_hindrance(broker, caller, fd, &target);
+    errno = is_local ? ECONNREFUSED : ENETUNREACH;
+    return broker->asks && !caller->block->hindrance;
 }

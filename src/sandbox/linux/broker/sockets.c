@@ -259,13 +259,13 @@ static bool is_older_than_own(const struct broker *broker, int file)
 }
 
 /* Returns whether the broker has to make the call, for a socket that the floor knows nothing of. */
-static bool look_at_connect(struct broker *broker, const struct caller *caller, uint64_t from,
-                            unsigned length)
+static bool look_at_connect(struct broker *broker, const struct caller *caller, int fd,
+                            uint64_t from, unsigned length)
 {
     struct address address;
     if (!peek(caller, from, length, &address))
         return false;
-    block_address(broker, caller, &address);
+    block_address(broker, caller, fd, &address);
     AUTO_CLOSE int file = address.any.sa_family == AF_UNIX
                               ? lookup_file(caller, AT_FDCWD, name_of(&address), true)
                               : -1;
@@ -327,10 +327,18 @@ long broker_listen(struct broker *broker, const struct caller *caller, int fd)
     return ANSWER_CONTINUE;
 }
 
+static int admit_to_loopback(const struct broker *broker, int socket, const struct address *address)
+{
+    if (is_proxy(broker, address))
+        return supply_vouch(broker->supply->channel, socket);
+    return is_allowed_port(broker, address) ? 0
+                                            : loopback_check(&broker->listeners, &address->storage);
+}
+
 long broker_connect(struct broker *broker, const struct caller *caller, int fd, uint64_t from,
                     unsigned length)
 {
-    if (is_onlooker(broker) && !look_at_connect(broker, caller, from, length))
+    if (is_onlooker(broker) && !look_at_connect(broker, caller, fd, from, length))
         return ANSWER_CONTINUE;
     struct address address;
     AUTO_CLOSE int socket = read_arguments(broker, caller, fd, from, length, &address);
@@ -338,7 +346,8 @@ long broker_connect(struct broker *broker, const struct caller *caller, int fd, 
     if (socket < 0)
         return -1;
     learn_shared_listeners(broker);
-    block_address(broker, caller, &address);
+    if (block_address(broker, caller, fd, &address))
+        return -1;
     bool named = address.any.sa_family == AF_UNIX && length > NAME_OFFSET;
     if (named && name_of(&address)[0]) {
         file = lookup_file(caller, AT_FDCWD, name_of(&address), true);
@@ -360,7 +369,7 @@ long broker_connect(struct broker *broker, const struct caller *caller, int fd, 
         errno = EACCES; /* Disconnecting can take a socket off its device. */
         return -1;
     } else if (is_kept_to_loopback(broker->plan, address.any.sa_family) &&
-               loopback_check(&broker->listeners, &address.storage) < 0) {
+               admit_to_loopback(broker, socket, &address) < 0) {
         return -1;
     }
     return dial(&broker->copies, caller, take_fd(&socket), take_fd(&file), &address);

@@ -1,0 +1,40 @@
+/* Catches the connections of programs that ignore the proxy variables. It needs walls.
+ *
+ * Each allowed name gets an address from 198.18.0.0/15, with a route to the command's loopback
+ * device. The address is not local there, so the kernel neither answers nor refuses a SYN for it. A
+ * raw socket sees that SYN; the proxy opens a listener for its port, and sends it again. */
+#pragma once
+
+#include "policy/reach.h"
+
+#include <event2/event.h>
+
+struct server;
+
+struct diversion {
+    struct in_addr address;
+    struct site site;
+};
+
+struct divert {
+    struct arena arena;
+    VECTOR(struct diversion) known;
+    uint32_t next;         /* to hand out */
+    struct event *sniffer; /* NULL until there is a route */
+};
+
+/* Gives those routes their source address. It takes any IPv4 socket of the command's network, and
+ * an IPv6 one or -1. */
+int divert_add_sources(int narrow, int wide);
+
+/* Whether connections to this address could be diverted, if a rule named it. */
+bool divert_can_take(const struct site *site);
+
+/* Whether the rule allows one IPv4 address, which is then diverted as itself. */
+bool divert_takes_literal(const struct reach *reach, const struct domain_rule *rule,
+                          struct site *literal);
+
+/* The address that stands for the site from now on. Failure is -1 with errno set. */
+int divert_assign(struct server *server, const struct site *site, struct in_addr *address);
+
+void divert_close(struct divert *divert);

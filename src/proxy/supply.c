@@ -1,0 +1,153 @@
+#include "proxy/supply.h"
+
+#include "base/file.h"
+#include "base/passing.h"
+#include "proxy/divert.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC,
+};
+
+struct request {
+    enum {
+        REQUEST_SOCKET,
+        REQUEST_START,
+        REQUEST_FAILURE
+    } kind;
+    int family, type, protocol;
+    struct error error;
+};
+
+union socket_address socket_address_of(const struct in6_addr *address, uint16_t port)
+{
+    if (IN6_IS_ADDR_V4MAPPED(address))
+        return (union socket_address){.narrow = {AF_INET, htons(port), {address->s6_addr32[3]}}};
+    return (union socket_address){.wide = {AF_INET6, htons(port), .sin6_addr = *address}};
+}
+
+struct endpoint endpoint_of_socket_address(const union socket_address *address)
+{
+    struct in6_addr wide = address->any.sa_family == AF_INET
+                               ? address_of_ipv4(address->narrow.sin_addr)
+                               : address->wide.sin6_addr;
+    return (struct endpoint){site_of_address(&wide), ntohs(address->narrow.sin_port)};
+}
+
+int socket_listen(int socket, const union socket_address *address)
+{
+    return bind(socket, &address->any, sizeof *address) < 0 ? -1 : listen(socket, SOMAXCONN);
+}
+
+static int pass(int channel, int value, int fd)
+{
+    return send_with_fd(channel, &value, sizeof value, fd, 0) < 0 ? -1 : 0;
+}
+
+bool supply_is_awaited(const struct reach *reach)
+{
+    struct site literal;
+    VECTOR_EACH (rule, &reach->domains)
+        if (divert_takes_literal(reach, rule, &literal))
+            return true;
+    return reach->ports.count || reach->published.count;
+}
+
+static bool serve(int channel, struct request *request)
+{
+    if (recv(channel, request, sizeof *request, 0) <= 0)
+        return false;
+    if (request->kind != REQUEST_SOCKET)
+        return true;
+    AUTO_CLOSE int made = socket(request->family, request->type | FLAGS, request->protocol);
+    return pass(channel, made < 0 ? errno : 0, made) == 0;
+}
+
+bool supply_serve(int channel)
+{
+    struct request request;
+    return serve(channel, &request);
+}
+
+static int await_proxy(int channel, struct error *error)
+{
+    struct request request = {.kind = REQUEST_SOCKET};
+    while (request.kind == REQUEST_SOCKET)
+        if (!serve(channel, &request))
+            return error_set(error, "the proxy ended early");
+    if (request.kind == REQUEST_START)
+        return 0;
+    *error = request.error;
+    return -1;
+}
+
+int supply_open(struct supply *supply, struct error *error)
+{
+    int channel = supply->channel;
+    AUTO_CLOSE int proxy = supply->for_proxy ? socket(AF_INET, SOCK_STREAM | FLAGS, 0) : -1;
+    union socket_address address = {.narrow = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}}};
+    socklen_t size = sizeof address;
+    if (supply->for_proxy && (proxy < 0 || socket_listen(proxy, &address) < 0 ||
+                              getsockname(proxy, &address.any, &size) < 0))
+        return error_errno(error, "can't open a port for the proxy");
+    supply->port = ntohs(address.narrow.sin_port);
+
+    AUTO_CLOSE int resolver = supply->for_resolver ? socket(AF_INET, SOCK_DGRAM | FLAGS, 0) : -1;
+    address.narrow = (struct sockaddr_in){AF_INET, htons(DNS_PORT), .sin_addr = supply->resolver};
+    AUTO_CLOSE int wide = supply->diverts ? socket(AF_INET6, SOCK_DGRAM | FLAGS, 0) : -1;
+    if (supply->for_resolver &&
+        (resolver < 0 ||
+         setsockopt(resolver, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
+         bind(resolver, &address.any, sizeof address) < 0 ||
+         (supply->diverts && divert_add_sources(resolver, wide) < 0)))
+        return error_errno(error, "can't open a port for the resolver");
+    if (pass(channel, 0, proxy) < 0 || pass(channel, supply->awaited, resolver) < 0)
+        return error_errno(error, "can't reach the proxy");
+    return supply->awaited ? await_proxy(channel, error) : 0;
+}
+
+int supply_vouch(int channel, int socket)
+{
+    return pass(channel, 0, socket);
+}
+
+bool supply_receive(int channel, int *proxy, int *resolver, bool *awaited)
+{
+    int value = 0;
+    *resolver = -1;
+    bool whole = receive_with_fd(channel, &value, sizeof value, proxy, 0) > 0 &&
+                 receive_with_fd(channel, &value, sizeof value, resolver, 0) > 0;
+    *awaited = value;
+    return whole;
+}
+
+void supply_confirm(int channel, const struct error *failure)
+{
+    struct request request = {.kind = failure ? REQUEST_FAILURE : REQUEST_START};
+    if (failure)
+        request.error = *failure;
+    (void)send(channel, &request, sizeof request, MSG_NOSIGNAL);
+}
+
+int supply_make_socket(int channel, int family, int type, int protocol)
+{
+    const struct request request = {REQUEST_SOCKET, family, type, .protocol = protocol};
+    int cause = EPIPE;
+    int made = -1;
+    if (send(channel, &request, offsetof(struct request, error), MSG_NOSIGNAL) > 0)
+        (void)receive_with_fd(channel, &cause, sizeof cause, &made, 0);
+    errno = cause ? cause : EMFILE;
+    return made;
+}
+
+int supply_take_voucher(int channel)
+{
+    int unused = 0;
+    int socket = -1;
+    ssize_t size = receive_with_fd(channel, &unused, sizeof unused, &socket, MSG_DONTWAIT);
+    if (size >= 0)
+        errno = size ? EAGAIN : EPIPE;
+    return socket;
+}
