@@ -41,7 +41,7 @@ static bool is_data(const char *name)
     const char *suffix = strrchr(name, '.');
     size_t length = suffix && strcmp(suffix, ".lock") == 0 ? (size_t)(suffix - name) : strlen(name);
     if (length < sizeof unlocked)
-        memcpy(unlocked, name, length);
+        *(char *)mempcpy(unlocked, name, length) = '\0';
     return matches_any(trees, name, FNM_LEADING_DIR) || matches_any(files, unlocked, 0);
 }
 

@@ -24,7 +24,10 @@ enum {
 static int push(struct nested_search *search, string_list *list, const char *text,
                 struct error *error)
 {
-    return text && VECTOR_PUSH(search->arena, list, text) ? 0 : error_no_memory(error);
+    if (text && VECTOR_PUSH(search->arena, list, text))
+        return 0;
+    error_no_memory(error);
+    return -1;
 }
 
 /* Returns 0 or an errno. */

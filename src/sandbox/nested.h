@@ -26,7 +26,7 @@ struct nested_search {
 
 /* An effort that is too small to show in the start-up time. */
 enum {
-    NESTED_GLANCE = 96
+    NESTED_GLANCE = 64
 };
 
 int nested_begin(struct nested_search *search, struct error *error);

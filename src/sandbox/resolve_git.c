@@ -107,22 +107,35 @@ static int queue_submodules(struct survey *survey, const char *top, struct git_s
     return 0;
 }
 
-static int queue_linked_worktrees(struct survey *survey, const char *common)
+static int queue_linked_worktree(struct survey *survey, struct repository *repository,
+                                 const char *folder, const char *name)
+{
+    struct resolver *resolver = survey->resolver;
+    struct trail trail;
+    char file[PATH_MAX];
+    char pointer[PATH_MAX];
+    if (resolver_follow(resolver, folder, name, &trail) < 0)
+        return -1;
+    if (!S_ISDIR(trail.end.type) || made_by_command(resolver->policy->places.state, trail.end.path))
+        return 0;
+    if (!trail.links.count && !VECTOR_PUSH(resolver->arena, &repository->worktrees, trail.end))
+        return error_no_memory(resolver->error);
+    return path_join(file, trail.end.path, "gitdir") && git_read_pointer(file, "", pointer) &&
+                   path_to_parent(pointer)
+               ? queue_if_writable(survey, "/", pointer)
+               : 0;
+}
+
+static int queue_linked_worktrees(struct survey *survey, struct repository *repository)
 {
     char folder[PATH_MAX];
-    if (!path_join(folder, common, "worktrees"))
+    if (!path_join(folder, repository->common.path, "worktrees"))
         return 0;
     AUTO_LISTING struct listing listing;
     listing_open(&listing, AT_FDCWD, folder);
-    for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
-        char file[PATH_MAX];
-        char pointer[PATH_MAX];
-        if (path_join(file, folder, entry->d_name) &&
-            !made_by_command(survey->resolver->policy->places.state, file) &&
-            path_join(file, file, "gitdir") && git_read_pointer(file, "", pointer) &&
-            path_to_parent(pointer) && queue_if_writable(survey, "/", pointer) < 0)
+    for (const struct dirent64 *entry; (entry = listing_next(&listing));)
+        if (queue_linked_worktree(survey, repository, folder, entry->d_name) < 0)
             return -1;
-    }
     return 0;
 }
 
@@ -193,7 +206,8 @@ static int inspect_git_folders(struct survey *survey, struct repository reposito
         queue_submodules(survey, top, &settings) < 0)
         return -1;
     repository.work_tree = settings.work_tree;
-    return queue_linked_worktrees(survey, common) < 0 ? -1 : offer_to_git(resolver, &repository);
+    return queue_linked_worktrees(survey, &repository) < 0 ? -1
+                                                           : offer_to_git(resolver, &repository);
 }
 
 static int inspect_work_tree(struct survey *survey, const char *top)
@@ -212,7 +226,7 @@ static int inspect_work_tree(struct survey *survey, const char *top)
         return -1;
     if (!S_ISDIR(own.end.type) || !S_ISDIR(common.end.type))
         return 0;
-    return inspect_git_folders(survey, (struct repository){top, own.end, common.end, NULL});
+    return inspect_git_folders(survey, (struct repository){top, own.end, .common = common.end});
 }
 
 static int inspect_bare(struct survey *survey, const char *root, const char *name)
@@ -226,7 +240,7 @@ static int inspect_bare(struct survey *survey, const char *root, const char *nam
     if (protect_git_folder(survey, &trail) < 0)
         return -1;
     return inspect_git_folders(survey,
-                               (struct repository){trail.end.path, trail.end, trail.end, NULL});
+                               (struct repository){trail.end.path, trail.end, .common = trail.end});
 }
 
 static int queue_nested(struct survey *survey, const char *root)

@@ -7,9 +7,7 @@
 #include "git/repository.h"
 #include "sandbox/resolver.h"
 #include "state/ledger.h"
-#include "state/made.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,31 +63,14 @@ static bool common_holds_own(const struct repository *repository)
 static int offer(struct resolver *resolver, struct node folder)
 {
     struct rule rule = {.path = folder.path, .kind = RULE_GIT, .origin = "--allow-git"};
-    if (!VECTOR_PUSH(resolver->arena, &resolver->resolved->nodes, folder))
-        return error_no_memory(resolver->error);
-    return rules_add(resolver->arena, &resolver->resolved->git_rules, rule, resolver->error);
-}
-
-/* Under a rule of its own, a worktree's folder keeps its commondir and gitdir, and can't be
- * removed.
- */
-static int offer_worktrees(struct resolver *resolver, const char *common)
-{
-    char folder[PATH_MAX];
-    if (!path_join(folder, common, "worktrees"))
-        return 0;
-    AUTO_LISTING struct listing listing;
-    listing_open(&listing, AT_FDCWD, folder);
-    for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
-        struct trail trail;
-        if (resolver_follow(resolver, folder, entry->d_name, &trail) < 0)
-            return -1;
-        if (S_ISDIR(trail.end.type) && !trail.links.count &&
-            !made_by_command(resolver->policy->places.state, trail.end.path) &&
-            offer(resolver, trail.end) < 0)
-            return -1;
-    }
-    return 0;
+    struct resolved *resolved = resolver->resolved;
+    size_t before = resolved->git_rules.count;
+    if (rules_add(resolver->arena, &resolved->git_rules, rule, resolver->error) < 0)
+        return -1;
+    return resolved->git_rules.count == before ||
+                   VECTOR_PUSH(resolver->arena, &resolved->nodes, folder)
+               ? 0
+               : error_no_memory(resolver->error);
 }
 
 int offer_to_git(struct resolver *resolver, const struct repository *repository)
@@ -98,10 +79,9 @@ int offer_to_git(struct resolver *resolver, const struct repository *repository)
         !((own_belongs_to_top(repository) && common_holds_own(repository)) ||
           is_out_of_reach(resolver, repository->top)))
         return 0;
-    const rule_set *offered = &resolver->resolved->git_rules;
-    size_t before = offered->count;
-    if (offer(resolver, repository->common) < 0 ||
-        (offered->count > before && offer_worktrees(resolver, repository->common.path) < 0))
-        return -1;
-    return repository->own.path == repository->common.path ? 0 : offer(resolver, repository->own);
+    /* Under a rule of its own, a worktree keeps its commondir and gitdir, and can't be removed. */
+    VECTOR_EACH (worktree, &repository->worktrees)
+        if (offer(resolver, *worktree) < 0)
+            return -1;
+    return offer(resolver, repository->common) < 0 ? -1 : offer(resolver, repository->own);
 }

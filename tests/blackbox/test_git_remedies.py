@@ -84,3 +84,12 @@ def test_live_grant_leaves_hooks_closed_and_names_exec_lines(box):
     host.process.finish()
     assert "exec lines" in said
     assert not (box.work / ".git/hooks/pre-commit").exists()
+
+
+def test_saved_grant_holds_in_later_runs(box):
+    host = Host(box, "git tag one", "--ask")
+    while event := host.next():
+        if event["event"] == "question":
+            host.answer(event, "always")
+    output(host.process.finish())
+    output(box.sh("git tag two"))
