@@ -51,7 +51,7 @@ def run(command: Sequence[str | Path], folder: Path) -> float:
     return elapsed * 1000
 
 
-def _process_tree(root: int) -> list[dict[str, str]]:
+def process_tree(root: int) -> list[dict[str, str]]:
     """The /proc status of `root` and of its descendants."""
     statuses = []
     for path in Path("/proc").glob("[0-9]*/status"):
@@ -79,7 +79,7 @@ def resident_memory(prefix: Sequence[str], work: str, folder: Path) -> list[tupl
                 process.kill()
                 raise _failure("the command did not start", log)
             process.stdin.write(b"echo\n" if reply == b"ready\n" else b"")
-        tree = _process_tree(process.pid)
+        tree = process_tree(process.pid)
         process.communicate(timeout=TIMEOUT_SECONDS)
     return [
         (status["Name"], int(status["VmRSS"].split()[0]) / 1024)

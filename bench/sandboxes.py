@@ -94,9 +94,12 @@ def _bubblewrap() -> Sandbox:
     return Sandbox(_program_version(program), prefix)
 
 
+def codex_program(peers: Path) -> Path:
+    return _installed(peers, f"{CODEX_PACKAGE}-linux-*/vendor/*/bin/codex")
+
+
 def _codex(peers: Path) -> Sandbox:
-    program = _installed(peers, f"{CODEX_PACKAGE}-linux-*/vendor/*/bin/codex")
-    prefix = [str(program), "sandbox", "-c", 'sandbox_mode="workspace-write"', "--"]
+    prefix = [str(codex_program(peers)), "sandbox", "-c", 'sandbox_mode="workspace-write"', "--"]
     return Sandbox(_package_version(peers, CODEX_PACKAGE), lambda _: prefix)
 
 
