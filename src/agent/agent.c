@@ -1,10 +1,12 @@
 #include "agent/agent.h"
 
 #include "agent/guidance.h"
+#include "agent/images.h"
 #include "agent/session.h"
 #include "agent/tools.h"
 #include "model/items.h"
 #include "model/lenient.h"
+#include "model/wire.h"
 
 #include <unistd.h>
 
@@ -121,6 +123,10 @@ int agent_open(struct agent *agent, const struct options *options, struct audien
     if (!(agent->model = model_client_new(settings, agent_waiter(agent), error)) ||
         rulebook_load(settings, options->ignore_rules, &agent->rules, error) < 0)
         return -1;
+    if (images_attach(agent, &options->images, error) < 0 ||
+        (options->request.search && !model_provider(agent->model)->wire->searches &&
+         settings_notice(settings, NULL, error, "--search: the chat wire has no web search") < 0))
+        return -1;
     if (!(agent->loopback = stile_loopback_new()))
         return error_set(error, "%s", stile_error());
     if (!(agent->reviewer = reviewer_new(settings, agent->model)))
@@ -217,6 +223,7 @@ void agent_close(struct agent *agent)
     VECTOR_EACH (tool, &agent->tools)
         json_decref(tool->definition);
     json_decref(agent->guidance);
+    json_decref(agent->images);
     json_decref(agent->schema);
     thread_close(&agent->thread);
     if (agent->reviewer)

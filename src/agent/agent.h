@@ -25,6 +25,7 @@ struct agent {
     struct thread thread;
     json_t *guidance;           /* the message with AGENTS.md, or NULL */
     string_list guidance_files; /* escape them */
+    json_t *images;             /* parts that the next prompt gets, or NULL */
     json_t *schema;             /* for the answer; set it or leave it NULL */
     string_list environment;    /* of commands; followed by a NULL */
     bool has_one_turn;          /* if it is set, no command outlasts the turn */

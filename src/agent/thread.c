@@ -14,7 +14,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define THREADS_FOLDER "conversations"
 #define SUFFIX ".jsonl"
 
 enum {
@@ -41,7 +40,7 @@ int thread_start(struct thread *thread, const char *state, const char *folder, s
 static bool file_path(char path[PATH_MAX], const char *state, const char *id)
 {
     errno = ENAMETOOLONG;
-    return snprintf(path, PATH_MAX, "%s/" THREADS_FOLDER "/%s" SUFFIX, state, id) < PATH_MAX;
+    return snprintf(path, PATH_MAX, "%s/" CONVERSATIONS_FOLDER "/%s" SUFFIX, state, id) < PATH_MAX;
 }
 
 static int apply(struct thread *thread, const json_t *record, struct error *error)
@@ -150,7 +149,7 @@ int thread_replay(struct thread *thread, const char *text, size_t length, size_t
          number++) {
         const char *line = text + *whole;
         *whole = (size_t)(end + 1 - text);
-        if (number > 1 && line + strspn(line, "\r") == end)
+        if (number > 1 && line + (*line == '\r') == end)
             continue;
         AUTO_JSON json_t *record = lenient_parse(line, (size_t)(end - line), NULL);
         if (number == 1 && check_heading(record, error) < 0)
@@ -252,7 +251,7 @@ int thread_list(struct arena *arena, const char *state, const char *folder, size
                 saved_threads *found, struct error *error)
 {
     char path[PATH_MAX];
-    if (!state || !path_join(path, state, THREADS_FOLDER))
+    if (!state || !path_join(path, state, CONVERSATIONS_FOLDER))
         return 0;
     saved_threads all = {0};
     AUTO_LISTING struct listing listing;

@@ -121,15 +121,26 @@ static int drop_turn_grants(struct agent *agent, struct error *error)
     return -1;
 }
 
+static json_t *with_images(struct agent *agent, json_t *message)
+{
+    AUTO_JSON json_t *images = agent->images;
+    AUTO_JSON json_t *owned = message;
+    agent->images = NULL;
+    return images && json_array_extend(json_object_get(owned, "content"), images) < 0
+               ? NULL
+               : json_incref(owned);
+}
+
 int agent_turn(struct agent *agent, const char *prompt, struct buffer *answer, struct error *error)
 {
     agent->interrupted = false;
     agent->ending = NULL;
     reviewer_begin_turn(agent->reviewer);
     agent_emit(agent, json_pack("{ss}", "type", "turn.started"));
-    bool failed = drop_turn_grants(agent, error) < 0 ||
-                  agent_record(agent, item_message("user", prompt), error) < 0 ||
-                  work(agent, answer, error) < 0;
+    bool failed =
+        drop_turn_grants(agent, error) < 0 ||
+        agent_record(agent, with_images(agent, item_message("user", prompt)), error) < 0 ||
+        work(agent, answer, error) < 0;
     if (agent->has_one_turn)
         agent_end_sessions(agent);
     struct error ignored;

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define AGENT_SWITCHES "--color --ephemeral --ignore-rules --trust"
+#define AGENT_SWITCHES "--color --ephemeral --ignore-rules --image --trust"
 
 const struct command commands[] = {
     {"", "[PROMPT]", "talk to the agent", AGENT_SWITCHES, 0, 1, false, run_in_second},

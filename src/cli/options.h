@@ -14,6 +14,7 @@ struct options {
     const char *explain, *report, *control;
     bool help, version, json, summary, no;
     bool last, ephemeral, ignore_rules, trust, skip_git_check;
+    string_list images;
     const char *color, *last_message_file, *schema_file;
     string_list rule_files;
     bool pretty, resolve_executables;

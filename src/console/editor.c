@@ -135,7 +135,7 @@ void editor_free(struct editor *editor)
 void editor_keep_history(struct editor *editor, const char *state)
 {
     HistEvent event;
-    if (state && path_join(editor->history_file, state, "history") &&
+    if (state && path_join(editor->history_file, state, CONVERSATIONS_FOLDER "/history") &&
         record_prepare(editor->history_file))
         (void)history(editor->history, &event, H_LOAD, editor->history_file);
     else

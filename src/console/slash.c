@@ -47,8 +47,10 @@ static int flags_of(const struct preset *preset, struct request request, struct 
     bool asks_user = !request.bypass && !request.approve_for_me;
     request.mode = asks_user ? mode_name(preset->mode) : NULL;
     request.approvals = asks_user ? "on-request" : NULL;
-    if (preset->mode == MODE_READ_ONLY)
+    if (preset->mode == MODE_READ_ONLY) {
         request.add_dirs = request.allow_write = (string_list){0};
+        request.allow_git = false;
+    }
     if (options_request_flags(arena, &request, flags, error) < 0)
         return -1;
     return !asks_user || VECTOR_PUSH(arena, flags, "--config=" BY_USER) ? 0

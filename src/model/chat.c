@@ -10,21 +10,36 @@ static json_t *last_of(const json_t *array)
     return json_array_get(array, json_array_size(array) - 1);
 }
 
+static int add_images(json_t *messages, const json_t *item, const char *text)
+{
+    json_t *parts = json_pack("[{ss ss}]", "type", "text", "text", text);
+    int failed = 0;
+    JSON_EACH (part, json_object_get(item, "content"))
+        if (json_text_is(part, "type", "input_image"))
+            failed |= json_array_append_new(parts, json_pack("{ss s{ss}}", "type", "image_url",
+                                                             "image_url", "url",
+                                                             json_text_at(part, "image_url")));
+    return failed | json_object_set_new(last_of(messages), "content", parts);
+}
+
 /* Many chat templates take one system message, and then want the roles to alternate. */
 static int add_message(json_t *messages, const json_t *item)
 {
     const char *role = item_is_from(item, "assistant") ? "assistant" : "user";
-    json_t *last = last_of(messages);
-    bool joins = json_text_is(last, "role", role);
+    const json_t *last = last_of(messages);
     AUTO_BUFFER struct buffer text = {0};
-    if (joins && *json_text_at(last, "content"))
+    if (!json_text_is(last, "role", role) || json_is_array(json_object_get(last, "content"))) {
+        if (json_array_append_new(messages, json_pack("{ss}", "role", role)) < 0)
+            return -1;
+    } else if (*json_text_at(last, "content")) {
         buffer_printf(&text, "%s\n\n", json_text_at(last, "content"));
+    }
     item_add_text(item, &text);
     if (text.failed)
         return -1;
-    return joins ? json_object_set_new(last, "content", json_string(buffer_text(&text)))
-                 : json_array_append_new(
-                       messages, json_pack("{ss ss}", "role", role, "content", buffer_text(&text)));
+    if (json_text_is(last_of(json_object_get(item, "content")), "type", "input_image"))
+        return add_images(messages, item, buffer_text(&text));
+    return json_object_set_new(last_of(messages), "content", json_string(buffer_text(&text)));
 }
 
 static int add_call(json_t *messages, const json_t *item)
@@ -173,4 +188,4 @@ static int finish(struct decoder *decoder, struct error *error)
     return 0;
 }
 
-const struct wire chat_wire = {"chat", "/chat/completions", false, encode, decode, finish};
+const struct wire chat_wire = {"/chat/completions", false, encode, decode, finish};

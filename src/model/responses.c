@@ -115,4 +115,4 @@ static int decode(struct decoder *decoder, json_t *event, struct error *error)
     return 0;
 }
 
-const struct wire responses_wire = {"responses", "/responses", true, encode, decode, NULL};
+const struct wire responses_wire = {"/responses", true, encode, decode, NULL};

@@ -28,7 +28,7 @@ struct decoder {
 };
 
 struct wire {
-    const char *name, *path;
+    const char *path;
     bool searches; /* it has the provider's web search */
     /* NULL if memory has run out. */
     json_t *(*encode)(const struct provider *provider, const struct model_request *request);

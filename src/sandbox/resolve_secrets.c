@@ -5,6 +5,7 @@
 #include "policy/secrets.h"
 #include "sandbox/resolver.h"
 #include "state/log.h"
+#include "state/record.h"
 
 #include <fcntl.h>
 
@@ -86,15 +87,15 @@ static int hide(struct resolver *resolver, const struct secret *secret, const ch
     return S_ISDIR(trail.end.type) ? sort_entries(resolver, secret, trail.end.path) : 0;
 }
 
-/* It tells of the user's other projects, but holds no secret that is worth refusing a run for. */
-static int hide_log(struct resolver *resolver)
+/* They tell of the user's other projects, but hold no secret that is worth refusing a run for. */
+static int hide_records(struct resolver *resolver, const char *folder, const char *origin)
 {
-    static const struct rule rule = {NULL, RULE_HIDE, RULE_OPTIONAL, "stile's log"};
+    const struct rule rule = {NULL, RULE_HIDE, RULE_OPTIONAL, origin};
     const char *state = resolver->policy->places.state;
     struct trail trail;
     if (!state)
         return 0;
-    if (resolver_follow(resolver, state, LOG_FOLDER, &trail) < 0)
+    if (resolver_follow(resolver, state, folder, &trail) < 0)
         return -1;
     return S_ISDIR(trail.end.type) ? resolver_add(resolver, &trail.end, rule) : 0;
 }
@@ -112,5 +113,7 @@ int hide_secrets(struct resolver *resolver)
             if (hide(resolver, secret, *home, secret->path) < 0)
                 return -1;
     }
-    return hide_log(resolver);
+    if (hide_records(resolver, CONVERSATIONS_FOLDER, "stile's conversations") < 0)
+        return -1;
+    return hide_records(resolver, LOG_FOLDER, "stile's log");
 }

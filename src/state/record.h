@@ -11,6 +11,9 @@ struct record_name {
 };
 struct record_name record_name(const char *subject);
 
+/* The agent's saved conversations and earlier prompts, which are named otherwise. */
+#define CONVERSATIONS_FOLDER "conversations"
+
 /* False if `state` is NULL, or the name is too long. */
 bool record_path(char record[PATH_MAX], const char *state, const char *kind, const char *subject);
 

@@ -50,7 +50,7 @@ def items(result, kind):
 
 
 def saved(box):
-    (path,) = (box.state / "conversations").iterdir()
+    (path,) = (box.state / "conversations").glob("*.jsonl")
     return path
 
 

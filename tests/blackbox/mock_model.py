@@ -112,7 +112,7 @@ class Request:
         elif "role" in item:
             if self.unanswered:
                 raise ValueError(f"a message comes before the output of {self.unanswered}")
-            text = content if self.is_chat else "".join(part["text"] for part in content)
+            text = content if self.is_chat else "".join(part.get("text", "") for part in content)
             self.messages.append((item["role"], text))
             for each in item.get("tool_calls", []):
                 json.loads(each["function"]["arguments"])

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import threading
+from base64 import b64encode
 
 import pytest
 
@@ -113,6 +114,19 @@ def test_schema_and_answer_file(box, model):
     body = model.requests[0].body
     form = body["text"]["format"] if "text" in body else body["response_format"]["json_schema"]
     assert (form["schema"], form["strict"]) == (schema, True)
+
+
+@on_both_wires
+def test_images_go_with_the_prompt(box, model):
+    pictures = {f"{size}.png": b"\x89PNG\0\xff" + b"?" * size for size in range(3)}
+    for name, content in pictures.items():
+        (box.work / name).write_bytes(content)
+    model.script(say("ok"))
+    output(box.cli("exec", *(f"--image={name}" for name in pictures), "look at these"))
+    assert "look at these" in model.requests[0].text
+    for content in pictures.values():
+        assert f'"data:image/png;base64,{b64encode(content).decode()}"' in model.requests[0].text
+    assert "no PNG" in box.cli("exec", "-i", "file", "look").stderr
 
 
 def test_answer_file_is_not_written_through_a_commands_link(box, model):

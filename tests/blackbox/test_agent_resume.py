@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from agent import at_one_level, events, on_both_wires, provider_file, saved
+from configuration import can_read
 from harness import eventually, output, put
 from mock_model import run, say
 
@@ -78,6 +79,12 @@ def test_call_that_a_crash_cut_short_is_not_run_again(box, model):
         assert output(resume(box, model, "--last")) == "two\n"
         assert len(model.outputs) == 1 and "may have run" in model.outputs[0]
     assert (box.work / "log").read_text() == "ran\n"
+
+
+def test_commands_cannot_read_conversations(box, model):
+    begin(box, model)
+    assert not can_read(box, saved(box))
+    assert can_read(box, saved(box), "--allow-read", saved(box).parent)
 
 
 def test_failed_turn_keeps_its_work(box, model):

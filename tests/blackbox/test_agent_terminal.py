@@ -93,7 +93,7 @@ def test_editing_pasting_and_history(box, model, trusted):
     talk.quit()
     prompts = [request.messages[-1][1] for request in model.requests]
     assert prompts == ["hello wörld", "one\ntwo!", "hello wörld"]
-    assert (box.state / "history").stat().st_mode & 0o777 == 0o600
+    assert (box.state / "conversations/history").stat().st_mode & 0o777 == 0o600
 
 
 @on_both_wires
