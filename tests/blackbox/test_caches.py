@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness import NETWORK, OK, READ_ONLY, REFUSED, WRITE, needs, output, put, snapshot
-from levels import AT_GATE, HIDDEN, not_at, only_at
+from levels import AT_GATE, HIDDEN, not_at, only_at, sees_blocks
+from reports import Host
 
 overlays = not_at("gate", "variables point at the layer, and the real caches are read-only")
 
@@ -283,6 +284,22 @@ def test_real_downloads_serve_until_the_layer_has_its_own(box):
     assert "stays read-only" in box.cli("check", "write", "~/.cargo/new").stdout
     output(box.sh(f"mkdir -p {CARGO}/registry/fetched", *NETWORK))
     assert output(box.sh(f"ls {CARGO}/registry")) == "fetched\n"
+
+
+@sees_blocks
+@pytest.mark.parametrize("missing", [(), (".npm", ".cargo")])
+def test_a_watched_run_uses_the_layer_before_and_after_a_grant(box, missing):
+    for folder in set(FOLDERS) - set(missing):
+        (box.home / folder).mkdir(parents=True)
+    change = "; ".join(f'chmod 600 "{place}/d/new"; touch "{place}/d/2"' for place in PLACES)
+    host = Host(box, f"set -e; {FILL}; touch $SIBLING/new; {change}; {FILL}", "--ask")
+    question = host.next()
+    assert question["remedy"] == ["--add-dir", str(box.sibling)]
+    host.answer(question, "yes")
+    assert [event["event"] for event in host.rest()] == ["granted", "ended"]
+    output(host.process.finish())
+    assert output(box.sh(SHOW)) == KEPT
+    assert not list(box.home.glob(".*/d"))
 
 
 def test_check_and_explain_agree_with_a_run(box, real):
