@@ -5,29 +5,19 @@
 #include "agent/session.h"
 #include "agent/tools.h"
 #include "approval/command.h"
-#include "base/path.h"
 #include "base/words.h"
 #include "model/lenient.h"
 #include "patch/patch.h"
 
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define PERMISSION_KINDS "use_default with_additional_permissions require_escalated"
 
 enum {
     SHORTEST_YIELD_MS = 250,
-    TYPING_PATIENCE = 20,     /* waits in a row in which the command reads nothing */
-    LONGEST_COMMAND = 128000, /* the kernel's limit on one argument */
+    TYPING_PATIENCE = 20, /* waits in a row in which the command reads nothing */
 };
-
-/* Not $SHELL, whose language the rules might not read. It is no login shell either: a profile could
- * export the keys that are kept from commands. */
-static const char *shell(void)
-{
-    return access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh";
-}
 
 static long long number_within(const struct call *call, const char *key, long long least,
                                long long usual, long long most)
@@ -50,16 +40,6 @@ static int report(struct call *call, struct session *session)
     if (session->job.ended)
         session_free(call->agent, session);
     return 0;
-}
-
-/* It is only where the command starts, and never a root. */
-static int find_folder(const char *base, const char *given, char real[PATH_MAX],
-                       struct error *error)
-{
-    char path[PATH_MAX];
-    if (!path_join(path, base, given && *given ? given : "."))
-        return error_errno(error, "workdir");
-    return places_require_folder("workdir", path, real, error);
 }
 
 static int check_command(struct call *call, const struct confinement *confinement,
@@ -127,7 +107,7 @@ static int run_command(struct call *call, const char *script, const char *folder
         return -1;
     const struct confinement *confinement = wider ? wider : agent->current;
     struct stile_command command = STILE_COMMAND_INIT;
-    command.argv = (const char *[]){shell(), "-c", script, NULL};
+    command.argv = (const char *[]){job_shell(), "-c", script, NULL};
     command.folder = folder;
     AUTO_JSON json_t *item =
         json_pack("{ss ss ss sn ss}", "type", "command_execution", "command", script,
@@ -157,19 +137,19 @@ int tool_exec_command(struct call *call, struct error *error)
         return words_advise(PERMISSION_KINDS, kind, error);
     }
     char folder[PATH_MAX];
-    if (find_folder(call->agent->first->settings.cwd.real, json_text_at(call->arguments, "workdir"),
-                    folder, error) < 0)
+    if (job_find_folder("workdir", call->agent->first->settings.cwd.real,
+                        json_text_at(call->arguments, "workdir"), folder, error) < 0)
         return -1;
     const char *below = NULL;
     const char *patch = patch_in_script(&call->arena, script, &below);
     char patched[PATH_MAX];
     if (patch)
-        return find_folder(folder, below, patched, error) < 0
+        return job_find_folder("workdir", folder, below, patched, error) < 0
                    ? -1
                    : tool_apply_patch_in(call, patch, patched, error);
-    if (strlen(script) > LONGEST_COMMAND)
+    if (strlen(script) > JOB_SCRIPT_LIMIT)
         return error_set(error, "cmd is over %d bytes; write files with apply_patch",
-                         LONGEST_COMMAND);
+                         JOB_SCRIPT_LIMIT);
     return run_command(call, script, folder, error);
 }
 
@@ -179,7 +159,7 @@ static int approve_input(struct call *call, const struct session *session, const
 {
     struct agent *agent = call->agent;
     struct command_finding finding;
-    if (check_command(call, agent->current, (const char *[]){shell(), "-c", text, NULL},
+    if (check_command(call, agent->current, (const char *[]){job_shell(), "-c", text, NULL},
                       agent->first->settings.cwd.real, &finding, error) < 0)
         return -1;
     if (finding.action.stance == STANCE_ALLOW)

@@ -25,7 +25,7 @@ const struct value *confinement_lifted_by_file(const struct confinement *confine
                : NULL;
 }
 
-static int load(struct confinement *confinement, struct error *error)
+static int load(struct confinement *confinement, bool is_for_agent, struct error *error)
 {
     struct arena *arena = &confinement->arena;
     struct request *request = &confinement->options.request;
@@ -34,7 +34,7 @@ static int load(struct confinement *confinement, struct error *error)
                       error) < 0)
         return -1;
     request->environment = environ;
-    request->is_for_agent = true;
+    request->is_for_agent = is_for_agent;
     if (settings_load(arena, request, &confinement->settings, error) < 0 ||
         boundary_build(&confinement->settings, &confinement->boundary, error) < 0)
         return -1;
@@ -49,8 +49,8 @@ static int load(struct confinement *confinement, struct error *error)
     return confinement->policy ? 0 : error_set(error, "%s", stile_error());
 }
 
-struct confinement *confinement_new(const string_list *flags, const string_list *more,
-                                    struct error *error)
+static struct confinement *make(const string_list *flags, const string_list *more,
+                                bool is_for_agent, struct error *error)
 {
     struct confinement *confinement = calloc(1, sizeof *confinement);
     bool copied = confinement != NULL;
@@ -58,9 +58,20 @@ struct confinement *confinement_new(const string_list *flags, const string_list 
         copied = copied && add_flag(confinement, *flag);
     for (size_t i = 0; more && i < more->count; i++)
         copied = copied && add_flag(confinement, more->items[i]);
-    if ((copied ? load(confinement, error) : error_no_memory(error)) < 0)
+    if ((copied ? load(confinement, is_for_agent, error) : error_no_memory(error)) < 0)
         confinement_free(&confinement);
     return confinement;
+}
+
+struct confinement *confinement_new(const string_list *flags, const string_list *more,
+                                    struct error *error)
+{
+    return make(flags, more, true, error);
+}
+
+struct confinement *confinement_of_sandbox(const string_list *flags, struct error *error)
+{
+    return make(flags, NULL, false, error);
 }
 
 void confinement_free(struct confinement **confinement)

@@ -21,6 +21,9 @@ struct confinement {
 struct confinement *confinement_new(const string_list *flags, const string_list *more,
                                     struct error *error);
 
+/* The same as for `stile sandbox`, where no file can take the sandbox away. */
+struct confinement *confinement_of_sandbox(const string_list *flags, struct error *error);
+
 void confinement_free(struct confinement **confinement);
 #define AUTO_CONFINEMENT __attribute__((cleanup(confinement_free)))
 

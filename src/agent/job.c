@@ -1,6 +1,8 @@
 #include "agent/job.h"
 
 #include "base/file.h"
+#include "base/path.h"
+#include "config/places.h"
 #include "model/lenient.h"
 
 #include <errno.h>
@@ -17,6 +19,22 @@ enum {
     /* More than a pipe holds, and few enough that endless output can't keep the caller. */
     READS_AT_A_TIME = 32,
 };
+
+/* Not $SHELL, whose language the rules might not read. It is no login shell either: a profile could
+ * export the keys that are kept from commands. */
+const char *job_shell(void)
+{
+    return access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh";
+}
+
+int job_find_folder(const char *name, const char *base, const char *given, char real[PATH_MAX],
+                    struct error *error)
+{
+    char path[PATH_MAX];
+    if (!path_join(path, base, given && *given ? given : "."))
+        return error_errno(error, "%s", name);
+    return places_require_folder(name, path, real, error);
+}
 
 /* These two set job->fd, and return the command's end or -1. */
 static int open_terminal(struct job *job)

@@ -5,11 +5,13 @@
 #include "agent/excerpt.h"
 #include "base/json.h"
 
+#include <limits.h>
 #include <stile.h>
 #include <sys/types.h>
 
 enum {
-    JOB_OUTPUT_LIMIT = 40000, /* bytes, as in Codex */
+    JOB_OUTPUT_LIMIT = 40000,  /* bytes, as in Codex */
+    JOB_SCRIPT_LIMIT = 128000, /* the kernel's limit on one argument */
 };
 
 struct job {
@@ -25,6 +27,14 @@ struct job {
     int status; /* then as stile_wait gave it; if that is -1, see `failure` */
     struct error failure;
 };
+
+/* What runs a model's script, after -c. */
+const char *job_shell(void);
+
+/* Where a command starts, which is never a root. `given` is the argument `name`, and may be NULL.
+ */
+int job_find_folder(const char *name, const char *base, const char *given, char real[PATH_MAX],
+                    struct error *error);
 
 /* It sets the command's stdio. With STILE_TERMINAL that is a new terminal. Otherwise standard input
  * has `input`, which may be NULL. */

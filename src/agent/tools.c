@@ -1,6 +1,7 @@
 #include "agent/tools.h"
 
 #include "agent/excerpt.h"
+#include "agent/parameters.h"
 #include "model/items.h"
 
 enum {
@@ -14,46 +15,6 @@ int tools_add(struct agent *agent, struct tool tool, struct error *error)
         return 0;
     json_decref(tool.definition);
     return error_no_memory(error);
-}
-
-static bool has_type(const json_t *value, const json_t *schema)
-{
-    switch (json_typeof(value)) {
-    case JSON_OBJECT:
-        return json_text_is(schema, "type", "object");
-    case JSON_ARRAY:
-        return json_text_is(schema, "type", "array");
-    case JSON_STRING:
-        return json_text_is(schema, "type", "string");
-    case JSON_INTEGER:
-    case JSON_REAL:
-        return json_text_is(schema, "type", "number");
-    default:
-        return json_is_boolean(value) && json_text_is(schema, "type", "boolean");
-    }
-}
-
-/* Models pass null for what they leave out, so those members go. Unknown ones are ignored. */
-static int check(json_t *value, const json_t *schema, const char *name, struct error *error)
-{
-    if (!has_type(value, schema))
-        return error_set(error, "%s must be of type %s", name, json_text_at(schema, "type"));
-    JSON_EACH (item, value)
-        if (check(item, json_object_get(schema, "items"), name, error) < 0)
-            return -1;
-    const char *key = NULL;
-    json_t *property = NULL;
-    json_object_foreach (json_object_get(schema, "properties"), key, property) {
-        json_t *member = json_object_get(value, key);
-        if (json_is_null(member))
-            json_object_del(value, key);
-        else if (member && check(member, property, key, error) < 0)
-            return -1;
-    }
-    JSON_EACH (required, json_object_get(schema, "required"))
-        if (!json_object_get(value, json_string_value(required)))
-            return error_set(error, "the argument %s is missing", json_string_value(required));
-    return 0;
 }
 
 static int run(struct call *call, const json_t *item, struct error *error)
@@ -75,7 +36,7 @@ static int run(struct call *call, const json_t *item, struct error *error)
         return error_set(error, "the arguments are no JSON object: %s",
                          call->arguments ? "they are an array" : problem.text);
     const json_t *parameters = json_object_get(call->tool->definition, "parameters");
-    if (call->tool->is_own && check(call->arguments, parameters, "arguments", error) < 0)
+    if (call->tool->is_own && parameter_check(call->arguments, parameters, "arguments", error) < 0)
         return -1;
     return call->tool->run(call, error);
 }

@@ -28,6 +28,8 @@ int tools_add_own(struct agent *agent, struct error *error);
 /* Runs a call of the model, and returns the item with its output; NULL if memory has run out. */
 json_t *tools_answer(struct agent *agent, const json_t *item);
 
+extern const char patch_description[];
+
 /* stile's own. */
 int tool_exec_command(struct call *call, struct error *error);
 int tool_write_stdin(struct call *call, struct error *error);
