@@ -57,6 +57,8 @@ static int note_setting(const struct git_setting *setting, void *context)
         return resolver_push(resolver, &settings->submodule_names, setting->subsection);
     if (is_setting(setting, "core", "worktree"))
         settings->work_tree = setting->value;
+    if (is_setting(setting, "extensions", "objectformat"))
+        settings->has_long_hashes = strcmp(setting->value, "sha256") == 0;
     return 0;
 }
 

@@ -10,6 +10,7 @@ struct git_settings {
     unsigned depth, files_read;
     string_list hooks, submodule_names, submodule_paths;
     const char *work_tree;
+    bool has_long_hashes;
 };
 
 /* A file that is missing says nothing. */

@@ -2,13 +2,17 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/words.h"
+#include "git/index.h"
 #include "git/leftovers.h"
+#include "git/repository.h"
 #include "state/stamp.h"
 
 #include <fcntl.h>
+#include <string.h>
 
 enum {
-    SIZE_LIMIT = 64 << 20
+    SIZE_LIMIT = 1 << 29
 };
 
 #define STRATEGY_WARNING                                                                           \
@@ -32,35 +36,86 @@ static const struct {
 
 struct inspection {
     struct arena *arena;
+    const char *state;
+    const rule_set *rules;
     long long since_ns;
     string_list *notices;
+    const struct checkout *checkout; /* the one at hand */
 };
+
+static bool has_changed(const struct inspection *inspection, const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && stamp_precedes(inspection->since_ns, &status);
+}
+
+static void warn(const struct inspection *inspection, const char *path, bool was_read,
+                 const char *warning)
+{
+    const char *notice = arena_printf(inspection->arena, "the run left %s %s %s", path,
+                                      was_read ? "with" : "unreadable, perhaps with", warning);
+    if (notice)
+        (void)VECTOR_PUSH(inspection->arena, inspection->notices, notice);
+}
 
 static void inspect(const struct inspection *inspection, const char *folder)
 {
     ARRAY_EACH (hazard, hazards) {
         char path[PATH_MAX];
-        struct stat status;
-        if (!path_join(path, folder, hazard->name) || stat(path, &status) < 0 ||
-            !stamp_precedes(inspection->since_ns, &status))
+        if (!path_join(path, folder, hazard->name) || !has_changed(inspection, path))
             continue;
         struct arena scratch = {0};
         size_t length = 0;
         const char *text = read_file(&scratch, AT_FDCWD, path, SIZE_LIMIT, &length);
-        const char *notice =
-            text && !hazard->is_risky(text, length)
-                ? NULL
-                : arena_printf(inspection->arena, "the run left %s %s %s", path,
-                               text ? "with" : "unreadable, perhaps with", hazard->warning);
+        if (!text || hazard->is_risky(text, length))
+            warn(inspection, path, text, hazard->warning);
         arena_free(&scratch);
-        if (notice)
-            (void)VECTOR_PUSH(inspection->arena, inspection->notices, notice);
     }
 }
 
+static bool is_unguarded(const char *submodule, void *context)
+{
+    const struct inspection *inspection = context;
+    char top[PATH_MAX];
+    char path[PATH_MAX];
+    if (!submodule[0] || !path_join(top, inspection->checkout->top, submodule) ||
+        !path_join(path, top, ".git"))
+        return true;
+    return rules_decide(inspection->rules, path).access == ACCESS_WRITE ||
+           (git_find_folder(top, path) && nested_is_commands(inspection->state, path));
+}
+
+static void inspect_index(struct inspection *inspection, const char *path)
+{
+    struct arena scratch = {0};
+    size_t length = 0;
+    size_t hash_size = inspection->checkout->has_long_hashes ? GIT_SHA256_SIZE : GIT_SHA1_SIZE;
+    const char *index = read_file(&scratch, AT_FDCWD, path, SIZE_LIMIT, &length);
+    char *submodule = index ? arena_alloc(&scratch, length + 1) : NULL;
+    if (!submodule ||
+        git_index_has_submodule(index, length, hash_size, submodule, is_unguarded, inspection))
+        warn(inspection, path, submodule,
+             "a submodule whose configuration a command can write, and even git status would act "
+             "on that; find it with git diff --cached --ignore-submodules=dirty, or in the log");
+    arena_free(&scratch);
+}
+
+static void inspect_checkout(struct inspection *inspection)
+{
+    const char *folder = inspection->checkout->git_folder;
+    char path[PATH_MAX];
+    if (!path_join(path, folder, "index") || !rules_decide(inspection->rules, path).git)
+        return;
+    AUTO_LISTING struct listing listing;
+    listing_open(&listing, AT_FDCWD, folder);
+    for (const struct dirent64 *entry; (entry = listing_next(&listing));)
+        if ((strcmp(entry->d_name, "index") == 0 || word_matches("sharedindex.*", entry->d_name)) &&
+            path_join(path, folder, entry->d_name) && has_changed(inspection, path))
+            inspect_index(inspection, path);
+}
+
 /* The user's own worktrees have rules, and are closed to the one around them. */
-static void inspect_new_worktrees(const struct inspection *inspection, const rule_set *rules,
-                                  const char *folder)
+static void inspect_new_worktrees(const struct inspection *inspection, const char *folder)
 {
     char worktrees[PATH_MAX];
     char path[PATH_MAX];
@@ -69,17 +124,22 @@ static void inspect_new_worktrees(const struct inspection *inspection, const rul
     AUTO_LISTING struct listing listing;
     listing_open(&listing, AT_FDCWD, worktrees);
     for (const struct dirent64 *entry; (entry = listing_next(&listing));)
-        if (path_join(path, worktrees, entry->d_name) && rules_decide(rules, path).git)
+        if (path_join(path, worktrees, entry->d_name) && rules_decide(inspection->rules, path).git)
             inspect(inspection, path);
 }
 
-void git_warn(struct arena *arena, const rule_set *rules, long long since_ns, string_list *notices)
+void git_warn(struct arena *arena, const char *state, const struct resolved *resolved,
+              long long since_ns, string_list *notices)
 {
-    const struct inspection inspection = {arena, since_ns, notices};
-    VECTOR_EACH (rule, rules) {
+    struct inspection inspection = {arena, state, &resolved->rules, since_ns, notices, NULL};
+    VECTOR_EACH (rule, &resolved->rules) {
         if (rule->kind != RULE_GIT)
             continue;
         inspect(&inspection, rule->path);
-        inspect_new_worktrees(&inspection, rules, rule->path);
+        inspect_new_worktrees(&inspection, rule->path);
+    }
+    VECTOR_EACH (checkout, &resolved->checkouts) {
+        inspection.checkout = checkout;
+        inspect_checkout(&inspection);
     }
 }

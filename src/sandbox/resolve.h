@@ -17,6 +17,12 @@ struct node {
     bool is_placeholder;
 };
 
+/* A work tree whose index --allow-git opens. */
+struct checkout {
+    const char *top, *git_folder;
+    bool has_long_hashes;
+};
+
 struct resolved {
     rule_set rules;
     VECTOR(struct node) nodes; /* one for each path with a rule, in the order of path_compare */
@@ -28,6 +34,7 @@ struct resolved {
     /* The allowed sockets and devices, and the symlinks in /dev that lead to them. */
     VECTOR(struct node) passages;
     rule_set git_rules; /* what --allow-git adds to the rules, whether or not the policy has it */
+    VECTOR(struct checkout) checkouts;
     VECTOR(struct nested_search) searches; /* one for each root; a run records and continues them */
     struct caches caches;
     const char *cwd; /* canonical */

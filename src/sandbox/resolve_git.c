@@ -206,6 +206,7 @@ static int inspect_git_folders(struct survey *survey, struct repository reposito
         queue_submodules(survey, top, &settings) < 0)
         return -1;
     repository.work_tree = settings.work_tree;
+    repository.has_long_hashes = settings.has_long_hashes;
     return queue_linked_worktrees(survey, &repository) < 0 ? -1
                                                            : offer_to_git(resolver, &repository);
 }

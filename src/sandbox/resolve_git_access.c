@@ -79,6 +79,9 @@ int offer_to_git(struct resolver *resolver, const struct repository *repository)
         !((own_belongs_to_top(repository) && common_holds_own(repository)) ||
           is_out_of_reach(resolver, repository->top)))
         return 0;
+    struct checkout checkout = {repository->top, repository->own.path, repository->has_long_hashes};
+    if (!VECTOR_PUSH(resolver->arena, &resolver->resolved->checkouts, checkout))
+        return error_no_memory(resolver->error);
     /* Under a rule of its own, a worktree keeps its commondir and gitdir, and can't be removed. */
     VECTOR_EACH (worktree, &repository->worktrees)
         if (offer(resolver, *worktree) < 0)

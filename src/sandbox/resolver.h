@@ -42,9 +42,10 @@ int resolver_protect(struct resolver *resolver, const char *folder, const char *
 int protect_repositories(struct resolver *resolver, const string_list *roots);
 
 struct repository {
-    const char *top;               /* of the work tree; for a bare one, the git folder */
-    struct node own, common;       /* its git folders, which differ for a linked worktree */
-    const char *work_tree;         /* core.worktree, or NULL */
+    const char *top;         /* of the work tree; for a bare one, the git folder */
+    struct node own, common; /* its git folders, which differ for a linked worktree */
+    const char *work_tree;   /* core.worktree, or NULL */
+    bool has_long_hashes;
     VECTOR(struct node) worktrees; /* the git folders of the user's linked ones */
 };
 

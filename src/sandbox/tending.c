@@ -143,10 +143,11 @@ void tending_end(struct tending *tending, struct arena *arena, const struct reso
         if (tending->level == LEVEL_WALLS)
             enter_newborn(tending, search);
     }
-    const rule_set *rules = &(last ? last : tending->resolved)->rules;
+    if (!last)
+        last = tending->resolved;
     if (tending->level != LEVEL_WALLS)
-        git_warn(arena, rules, tending->started_ns, notices);
-    else if (allows_git(rules))
+        git_warn(arena, tending->state, last, tending->started_ns, notices);
+    else if (allows_git(&last->rules))
         (void)VECTOR_PUSH(arena, notices,
                           "--allow-git has no effect at level walls, which has no broker to check "
                           "names; see stile doctor");

@@ -246,6 +246,29 @@ def test_says_what_the_users_git_would_run(box, script, words):
 
 
 @brokered
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "true",
+        "git update-index --index-version 4",
+        "git update-index --split-index",
+        "rm -rf .git; git init -q --object-format=sha256",
+    ],
+)
+def test_says_when_a_commands_repository_is_staged(box, setup):
+    make = "git init -q --object-format=$(git rev-parse --show-object-format) $N"
+    make += "; git -C $N commit -q --allow-empty -m one"
+    box.host(f"{setup}; N=inner; {make}")
+    assert "stile:" not in box.sh("git add file src inner; touch new; git add -N new", GIT).stderr
+    listing = "git config -f .gitmodules submodule.s.path src/own"
+    output(box.sh(f"N=src/own; {make}; {listing}"))
+    assert "index with a submodule" in box.sh("git add src/own", GIT).stderr
+    output(box.sh("git rm -qf --cached src/own", GIT))
+    missing = "git update-index --add --cacheinfo 160000,$(git -C inner rev-parse HEAD),src/later"
+    assert "index with a submodule" in box.sh(missing, GIT).stderr
+
+
+@brokered
 def test_says_nothing_of_a_plain_rebase(box):
     result = box.sh("GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git rebase -q -i --root", GIT)
     assert (box.work / ".git/rebase-merge/git-rebase-todo").exists()
