@@ -58,7 +58,8 @@ stile_layer(cli rpc approval patch config sandbox)
 stile_layer(model config)
 stile_layer(review model)
 stile_layer(agent review cli model)
-stile_layer(console agent)
+stile_layer(server agent)
+stile_layer(console server agent)
 
 # Makes imported::NAME. Unlike pkg-config, these searches follow a cross build's root path.
 function(stile_import name header library)

@@ -57,9 +57,7 @@ enum consent consent_seek(struct agent *agent, const struct ruling *ruling,
         else
             obstacle = "nobody is there to ask";
     }
-    error_set(refusal, "%s%s%s", ruling->reason, obstacle ? ", and " : "",
-              obstacle ? obstacle : "");
-    if (question.detail)
-        error_advise(refusal, "%s", question.detail);
+    ruling_refuse(&(struct ruling){.reason = ruling->reason, .obstacle = obstacle}, question.detail,
+                  refusal);
     return CONSENT_NO;
 }

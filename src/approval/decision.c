@@ -140,3 +140,10 @@ struct ruling approval_decide(const struct posture *posture, const struct action
     }
     return refuse("it is of an unknown kind", NULL);
 }
+
+int ruling_refuse(const struct ruling *ruling, const char *detail, struct error *error)
+{
+    const char *obstacle = ruling->obstacle;
+    error_set(error, "%s%s%s", ruling->reason, obstacle ? ", and " : "", obstacle ? obstacle : "");
+    return detail ? error_advise(error, "%s", detail) : -1;
+}

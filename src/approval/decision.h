@@ -95,3 +95,6 @@ struct ruling {
 };
 
 struct ruling approval_decide(const struct posture *posture, const struct action *action);
+
+/* Puts a refusal into words, with `detail` unless that is NULL. Returns -1. */
+int ruling_refuse(const struct ruling *ruling, const char *detail, struct error *error);

@@ -16,6 +16,8 @@ const struct command commands[] = {
      run_in_second},
     {"sandbox", "[--] COMMAND [ARG...]", "run a command inside the boundary",
      "--timeout --ask --explain --report --control", 1, SIZE_MAX, true, run_sandbox},
+    {"mcp-server", "", "give any agent the sandbox as a tool", "--ignore-rules", 0, 0, false,
+     run_in_second},
     {"check", "read|write|connect TARGET", "say whether a command could, and what would let it",
      "--json", 2, 2, false, run_check},
     {"config explain", "[KEY] [--json]", "show each setting, its origin, and the boundary",

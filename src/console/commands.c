@@ -1,6 +1,7 @@
 #include "console/commands.h"
 
 #include "console/referee.h"
+#include "server/server.h"
 
 #include <string.h>
 
@@ -13,6 +14,7 @@ static const struct {
     {"", run_talk},
     {"resume", run_talk},
     {"exec", run_exec},
+    {"mcp-server", run_mcp_server},
 };
 
 int run_second_command(struct arena *arena, const struct options *options, struct error *error)

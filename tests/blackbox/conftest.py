@@ -12,7 +12,7 @@ import pytest
 
 import own_network
 
-pytest.register_assert_rewrite("agent", "harness", "terminal")
+pytest.register_assert_rewrite("agent", "harness", "mcp_client", "terminal")
 
 from agent import serving  # noqa: E402
 from harness import BARE, STILE, WRITE, Box, put  # noqa: E402
