@@ -1,5 +1,7 @@
 #include "agent/briefing.h"
 
+#include "config/network.h"
+
 #include <time.h>
 
 const char interruption_note[] = "The user interrupted the turn above. A command that was running "
@@ -52,10 +54,13 @@ static void describe_sandbox(const struct agent *agent, struct buffer *text)
         return;
     }
     buffer_printf(text, "Mode: %s\nNetwork: %s\nWritable: $TMPDIR",
-                  confinement->boundary.selection.name, confinement_network(confinement));
+                  confinement->boundary.selection.name, network_state(policy));
     VECTOR_EACH (entry, &policy->entries)
         if (entry->kind == RULE_WRITE)
             buffer_printf(text, ", %s", entry->path);
+    VECTOR_EACH (rule, &policy->reach.domains)
+        if (rule->kind == DOMAIN_ALLOW)
+            buffer_printf(text, "\nReachable: %s", rule->pattern);
     buffer_add_text(text, "\nIn a writable folder, .git, .codex and .agents stay read-only unless "
                           "they are granted. Credentials are hidden.\n");
     const struct posture *posture = &confinement->posture;

@@ -93,8 +93,3 @@ const char *confinement_approvals(const struct confinement *confinement)
         return posture->auto_review ? "on-request, answered by auto-review" : "on-request";
     return posture->auto_review ? "granular, answered by auto-review" : "granular";
 }
-
-const char *confinement_network(const struct confinement *confinement)
-{
-    return confinement->boundary.policy.network ? "on" : "off";
-}

@@ -32,6 +32,3 @@ const struct value *confinement_lifted_by_file(const struct confinement *confine
 
 /* As in "on-request, answered by auto-review". */
 const char *confinement_approvals(const struct confinement *confinement);
-
-/* As in "off", for the user and the model. */
-const char *confinement_network(const struct confinement *confinement);

@@ -117,7 +117,7 @@ int permissions_read(struct call *call, const json_t *permissions, string_list *
         return 0;
     if (!(*wider = confinement_new(&current->flags, flags, error)))
         return -1;
-    if (network && !(*wider)->boundary.policy.network)
+    if (network && !value_is_true((*wider)->boundary.network_cause))
         return error_set(error, "%s has no switch for the whole network; ask for a domain",
                          current->boundary.selection.name);
     /* Such a notice says that a requirement, or the mode, leaves a step without effect. */

@@ -2,6 +2,7 @@
 
 #include "agent/excerpt.h"
 #include "base/clock.h"
+#include "config/network.h"
 #include "console/signals.h"
 
 #include <stdint.h>
@@ -141,12 +142,19 @@ void view_posture(struct view *view, const struct agent *agent)
     view_row(view, "folder", confinement->settings.cwd.real);
     screen_line(&view->screen, policy->unconfined ? STYLE_RED : STYLE_PLAIN,
                 "  %-10s %s, network %s", "sandbox", confinement->boundary.selection.name,
-                confinement_network(confinement));
+                network_state(policy));
     const char *label = "writable";
     VECTOR_EACH (entry, &policy->entries) {
         if (entry->kind != RULE_WRITE || policy->unconfined)
             continue;
         view_row(view, label, entry->path);
+        label = "";
+    }
+    label = "reachable";
+    VECTOR_EACH (rule, &policy->reach.domains) {
+        if (rule->kind != DOMAIN_ALLOW)
+            continue;
+        view_row(view, label, rule->pattern);
         label = "";
     }
     screen_line(&view->screen, STYLE_PLAIN, "  %-10s %s%s", "approvals",

@@ -1,15 +1,17 @@
 """The agent's commands and edits stay inside the boundary, and the model hears of each block."""
 
+import json
 import sys
 
 import pytest
 
-from agent import at_one_level, events, items
+from agent import at_one_level, events, items, provider_file
 from configuration import profile, system_file, trusting, user_file
-from harness import LEVEL, output, put
+from harness import HERE, LEVEL, needs, output, put
+from levels import not_at
 from mock_model import call, patch, run, say
 
-hears_blocks = pytest.mark.skipif(LEVEL == "walls", reason="level walls has no broker")
+hears_blocks = not_at("walls", "no call on a file is seen")
 OUTSIDE = {"sandbox_permissions": "require_escalated", "justification": "it has to"}
 WRITE_OUTSIDE = "echo changed > $SIBLING/file"
 
@@ -176,7 +178,9 @@ def test_denials_hold_outside_the_sandbox(box, model):
     )
     model.review("allow")
     work(box, model, run(f"{WRITE_OUTSIDE}; cat $ROOT/private/file", **OUTSIDE))
-    assert is_changed(box) and "the secret" not in model.outputs[0]
+    assert "the secret" not in model.outputs[0]
+    # That level can't deny a path inside a writable folder, so it fails closed.
+    assert "Process not run" in model.outputs[0] if LEVEL == "gate" else is_changed(box)
 
 
 @at_one_level
@@ -214,3 +218,28 @@ def test_model_can_ask_only_for_steps(box, model, flags):
     request = call("request_permissions", permissions={"flags": flags})
     work(box, model, request, flags=["--approve-for-me"])
     assert "is no step" in model.outputs[0] and not model.reviewed
+
+
+@needs("curl")
+@pytest.mark.parametrize("rule", ["allow", "deny", None])
+def test_rule_answers_for_a_blocked_host(box, internet, rule):
+    replies = [run("curl -fsS http://a.test/ -o /dev/null"), say("done")]
+    script = put(box.root / "script", json.dumps(replies))
+    server = box.spawn([sys.executable, "-B", HERE / "mock_model.py", script])
+    provider_file(box, f"http://127.0.0.1:{server.line()}")
+    if rule:
+        user_file(box, f'network_rule("a.test", "http", "{rule}")', "rules/default.rules")
+    result = box.cli("exec", "--json", "--allow-domain", "b.test", "go")
+    (step,) = [event for event in events(result) if event["type"].startswith("sandbox.")]
+    assert step["remedy"] == ["--allow-domain", "a.test"]
+    assert (step["type"] == "sandbox.granted") == (rule == "allow")
+    assert bool(internet.seen("path")) == (rule == "allow")
+
+
+@at_one_level
+def test_whole_network_can_be_granted_for_the_turn(box, model):
+    probe = run(f"echo > /dev/tcp/127.0.0.1/{model.server_port}")
+    request = call("request_permissions", permissions={"network": {"enabled": True}})
+    model.review("deny", "allow")
+    work(box, model, probe, request, probe, flags=["--approve-for-me"])
+    assert "code 1" in model.outputs[0] and "code 0" in model.outputs[2]
