@@ -1,10 +1,12 @@
-"""What libstile adds to a start of stile: python3 -m bench.library [BUILD_FOLDER]"""
+"""What libstile and mcp-server add to a start of stile: python3 -m bench.library [BUILD_FOLDER]"""
 
 import ctypes
+import json
 import os
 import random
 import statistics
 import struct
+import subprocess
 import sys
 import tempfile
 import time
@@ -18,6 +20,25 @@ PROGRAM = b"/bin/true"
 
 def _words(texts: list[bytes]) -> "ctypes.Array[ctypes.c_char_p]":
     return (ctypes.c_char_p * (len(texts) + 1))(*texts)
+
+
+def _mcp_caller(build: Path) -> Callable[[], int]:
+    """The server ends with this process."""
+    line = [bytes(build / "stile"), b"mcp-server", *FLAGS]
+    server = subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=1 << 16)
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {"elicitation": {}},
+    }
+    params = {"_meta": meta, "name": "run", "arguments": {"command": "true"}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+
+    def call() -> int:
+        assert server.stdin and server.stdout
+        os.write(server.stdin.fileno(), f"{request}\n".encode())
+        return int(json.loads(server.stdout.readline())["result"]["isError"])
+
+    return call
 
 
 def _starters(build: Path) -> dict[str, Callable[[], int]]:
@@ -44,6 +65,7 @@ def _starters(build: Path) -> dict[str, Callable[[], int]]:
         "stile sandbox": lambda: os.waitpid(os.posix_spawn(line[0], line, environment), 0)[1],
         "libstile": lambda: spawn(0),
         "libstile, with a shared loopback": lambda: spawn(shared),
+        "mcp-server, run of true": _mcp_caller(build),
     }
 
 

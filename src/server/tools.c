@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "cli/explanation.h"
 #include "cli/preview.h"
+#include "config/network.h"
 #include "server/outcome.h"
 #include "server/question.h"
 #include "server/reply.h"
@@ -49,7 +50,8 @@ json_t *tools_describe(const struct confinement *confinement)
              "Runs a shell command in the sandbox, and returns its exit code, its output and what "
              "was blocked. Each call is a new shell, and all that it started ends with it, so "
              "start a server and its client in one call. The middle of long output is left out.",
-             run_parameters(), true, confinement->boundary.policy.network),
+             run_parameters(), true,
+             strcmp(network_state(&confinement->boundary.policy), "off") != 0),
         tool("apply_patch", patch_description, patch_parameters(), true, false),
         tool("status",
              "Shows what commands may write and reach, and whether the user can be asked.",
@@ -104,6 +106,9 @@ static void write_status(const json_t *status, struct buffer *text)
                   json_text_at(status, "questions"));
     JSON_EACH (rule, json_object_get(status, "rules"))
         buffer_printf(text, "%-8s %s\n", json_text_at(rule, "access"), json_text_at(rule, "path"));
+    JSON_EACH (rule, json_object_get(status, "reach"))
+        buffer_printf(text, "%-8s %s\n", json_text_at(rule, "access"),
+                      json_text_at(rule, "target"));
 }
 
 /* Each command reads the configuration again, so this does too. */

@@ -6,9 +6,10 @@ import select
 
 import pytest
 
+from agent import at_one_level
 from configuration import system_file, user_file
 from harness import READ_ONLY, eventually, family, put
-from levels import chooses_its_level, sees_blocks
+from levels import sees_blocks
 from mcp_client import DECLINE, DISMISS, HANDSHAKE, META, STATELESS, Client, accept, text_of
 
 either_revision = pytest.mark.parametrize("revision", [HANDSHAKE, STATELESS])
@@ -125,7 +126,7 @@ def test_questions_come_one_at_a_time_until_one_is_dismissed(box, revision):
 
 
 @sees_blocks
-@chooses_its_level
+@at_one_level
 @pytest.mark.parametrize("answer", [{"error": {"code": -32601, "message": "no"}}, {"result": 5}])
 def test_a_failed_question_is_a_no(box, answer):
     client = Client(box)
@@ -153,7 +154,7 @@ def test_a_question_is_withdrawn_when_its_call_is_over(box):
 
 
 @sees_blocks
-@chooses_its_level
+@at_one_level
 def test_request_state_serves_once_and_only_for_its_own_call(box):
     client = Client(box, revision=STATELESS)
     call = {"name": "run", "arguments": {"command": ESCAPE}}
@@ -171,7 +172,7 @@ def test_request_state_serves_once_and_only_for_its_own_call(box):
     assert client.close() == []
 
 
-@chooses_its_level
+@at_one_level
 @either_revision
 def test_command_rules(box, revision):
     rules = """
@@ -192,7 +193,7 @@ prefix_rule(pattern = ["touch"], decision = "prompt")
 
 
 @sees_blocks
-@chooses_its_level
+@at_one_level
 def test_the_user_is_not_asked_where_the_requirements_want_auto_review(box):
     system_file(box, "requirements.toml", 'allowed_approvals_reviewers = ["auto_review"]')
     assert len(Client(box).run(ESCAPE)["blocks"]) == 1
@@ -235,7 +236,7 @@ def test_time_out(box):
 
 
 @sees_blocks
-@chooses_its_level
+@at_one_level
 def test_floods_are_cut_short(box):
     client = Client(box, capabilities={})
     result = client.run(r"printf 'a\0\xff'; head -c 50M /dev/zero | tr '\0' x; echo end")
@@ -246,7 +247,7 @@ def test_floods_are_cut_short(box):
     assert result["blocks"][-1]["target"] == str(box.home / "last")
 
 
-@chooses_its_level
+@at_one_level
 class TestProtocol:
     @pytest.mark.parametrize(
         "asked, agreed",
