@@ -18,7 +18,7 @@ struct command {
     const char *name; /* one word or two; NULL ends the table */
     const char *operands;
     const char *summary;  /* NULL leaves it out of the help */
-    const char *switches; /* words: the options that only some commands have */
+    const char *switches; /* words: its options, by long name or by group */
     size_t fewest_operands, most_operands;
     /* Its operands are another program's command line, so options end at the first,
      * and stile's own failure is EXIT_NOT_RUN. */

@@ -1,151 +1,14 @@
 #include "cli/options.h"
 
 #include "base/words.h"
-#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/option_table.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum option_kind {
-    OPTION_SWITCH,   /* bool */
-    OPTION_TEXT,     /* const char *; the last one given counts */
-    OPTION_LIST,     /* string_list */
-    OPTION_DURATION, /* long long, in milliseconds */
-};
-
-struct option {
-    const char *names; /* words */
-    const char *argument;
-    enum option_kind kind;
-    size_t offset;
-    const char *summary; /* NULL leaves it out of the help */
-};
-
 #define EXPLAIN_CHOICES "auto always never"
-#define FIELD(name) offsetof(struct options, name)
-
-static const struct option option_table[] = {
-    {"-s --sandbox", "MODE", OPTION_TEXT, FIELD(request.mode),
-     "read-only, workspace-write or danger-full-access"},
-    {"--add-dir", "DIR", OPTION_LIST, FIELD(request.add_dirs),
-     "one more writable folder; --allow-write for a file"},
-    {"--allow-write", "PATH", OPTION_LIST, FIELD(request.allow_write), NULL},
-    {"--allow-git", NULL, OPTION_SWITCH, FIELD(request.allow_git),
-     "let git commit and merge, but not change hooks"},
-    {"--allow-read", "PATH", OPTION_LIST, FIELD(request.allow_read),
-     "show a hidden key or credential file"},
-    {"--allow-env", "NAME", OPTION_LIST, FIELD(request.allow_env),
-     "pass on a variable that looks like a secret"},
-    {"--allow-socket", "PATH", OPTION_LIST, FIELD(request.allow_socket),
-     "a socket of the host's; --allow-device for a device"},
-    {"--allow-device", "PATH", OPTION_LIST, FIELD(request.allow_device), NULL},
-    {"--allow-domain", "PATTERN", OPTION_LIST, FIELD(request.allow_domains),
-     "reach example.com, *.example.com or an address"},
-    {"--allow-port", "N", OPTION_LIST, FIELD(request.allow_ports),
-     "reach a host's local port; --publish N is the reverse"},
-    {"--publish", "N", OPTION_LIST, FIELD(request.publish), NULL},
-    {"-C --cd", "DIR", OPTION_TEXT, FIELD(request.folder), "work in this folder"},
-    {"-c --config", "KEY=VALUE", OPTION_LIST, FIELD(request.overrides), "set a configuration key"},
-    {"-p --profile", "NAME", OPTION_TEXT, FIELD(request.profile),
-     "also read ~/.codex/NAME.config.toml"},
-    {"-P --permissions", "NAME", OPTION_TEXT, FIELD(request.permissions),
-     "use this permission profile"},
-    {"--level", "LEVEL", OPTION_TEXT, FIELD(request.level),
-     "full, gate or walls, in place of the strongest"},
-    {"--include-managed-config", NULL, OPTION_SWITCH, FIELD(ignored), NULL},
-    {"--enable", "FEATURE", OPTION_LIST, FIELD(request.enable),
-     "turn a feature on; --disable turns it off"},
-    {"--disable", "FEATURE", OPTION_LIST, FIELD(request.disable), NULL},
-    {"--strict-config", NULL, OPTION_SWITCH, FIELD(request.strict), "fail on any unknown key"},
-    {"-a --ask-for-approval", "POLICY", OPTION_TEXT, FIELD(request.approvals), NULL},
-    {"--approve-for-me", NULL, OPTION_SWITCH, FIELD(request.approve_for_me),
-     "let a model answer what would be asked"},
-    {"--search", NULL, OPTION_SWITCH, FIELD(request.search), NULL},
-    {"--full-auto", NULL, OPTION_SWITCH, FIELD(full_auto), NULL},
-    {"--json", NULL, OPTION_SWITCH, FIELD(json), NULL},
-    {"--summary", NULL, OPTION_SWITCH, FIELD(summary), NULL},
-    {"--all", NULL, OPTION_SWITCH, FIELD(all), NULL},
-    {"--no", NULL, OPTION_SWITCH, FIELD(no), NULL},
-    {"--timeout", "TIME", OPTION_DURATION, FIELD(timeout_ms),
-     "end the command after 30, 1.5s, 10m or 2h; exit 124"},
-    {"--ask", NULL, OPTION_SWITCH, FIELD(ask), "ask for a step when the command is blocked"},
-    {"--explain", "WHEN", OPTION_TEXT, FIELD(explain), NULL},
-    {"--report", "FILE", OPTION_TEXT, FIELD(report),
-     "blocks as JSON lines; --explain=always prints them"},
-    {"--control", "FD", OPTION_TEXT, FIELD(control), NULL},
-    {"--yolo", NULL, OPTION_SWITCH, FIELD(request.bypass), "run with no sandbox at all"},
-    {"--dangerously-bypass-approvals-and-sandbox", NULL, OPTION_SWITCH, FIELD(request.bypass),
-     "the same"},
-    {"-m --model", "NAME", OPTION_TEXT, FIELD(request.model), "the model to use"},
-    {"--oss", NULL, OPTION_SWITCH, FIELD(request.oss), "use a model server on this machine"},
-    {"--local-provider", "NAME", OPTION_TEXT, FIELD(request.local_provider),
-     "which one: ollama or lmstudio"},
-    {"-o --output-last-message", "FILE", OPTION_TEXT, FIELD(last_message_file),
-     "exec: also write the answer here"},
-    {"--output-schema", "FILE", OPTION_TEXT, FIELD(schema_file),
-     "exec: a JSON schema for the answer"},
-    {"--skip-git-repo-check", NULL, OPTION_SWITCH, FIELD(skip_git_check),
-     "exec: work outside a git work tree too"},
-    {"--ephemeral", NULL, OPTION_SWITCH, FIELD(ephemeral), "don't save the conversation"},
-    {"--color", "WHEN", OPTION_TEXT, FIELD(color), "auto, always or never"},
-    {"-r --rules", "FILE", OPTION_LIST, FIELD(rule_files), "execpolicy: a file to check against"},
-    {"--pretty", NULL, OPTION_SWITCH, FIELD(pretty), "execpolicy: indent the result"},
-    {"--resolve-host-executables", NULL, OPTION_SWITCH, FIELD(resolve_executables),
-     "execpolicy: let /bin/rm match rules on rm"},
-    {"-i --image", "FILE", OPTION_LIST, FIELD(images), NULL},
-    {"--last", NULL, OPTION_SWITCH, FIELD(last), NULL},
-    {"--ignore-user-config", NULL, OPTION_SWITCH, FIELD(request.ignore_user_config), NULL},
-    {"--ignore-rules", NULL, OPTION_SWITCH, FIELD(ignore_rules), NULL},
-    {"--trust", NULL, OPTION_SWITCH, FIELD(trust), NULL},
-    {"--no-user-config", NULL, OPTION_SWITCH, FIELD(request.no_user_config), NULL},
-    {"--leave-sandbox", NULL, OPTION_SWITCH, FIELD(request.leave_sandbox), NULL},
-    {"--start-in", "DIR", OPTION_TEXT, FIELD(request.start), NULL},
-    {"--hosted-by", "PID", OPTION_TEXT, FIELD(hosting.host), NULL},
-    {"--take-terminal", NULL, OPTION_SWITCH, FIELD(hosting.takes_terminal), NULL},
-    {"--shared-loopback", NULL, OPTION_SWITCH, FIELD(hosting.shares_loopback), NULL},
-    {"--rehearse", NULL, OPTION_SWITCH, FIELD(hosting.rehearses), NULL},
-    {"-h --help", NULL, OPTION_SWITCH, FIELD(help), "show this help"},
-    {"-V --version", NULL, OPTION_SWITCH, FIELD(version), "show the version"},
-};
-
-static const char help_ending[] =
-    "\n"
-    "With no mode given, a git work tree is writable and all else is read-only.\n"
-    "\n"
-    "Examples:\n"
-    "  stile sandbox -- npm test\n"
-    "  stile sandbox -s read-only -- ./inspect.sh\n"
-    "  stile sandbox --add-dir ../shared --timeout 10m -- make\n"
-    "  stile sandbox --allow-domain registry.npmjs.org -- npm install\n";
-
-void options_print_help(FILE *stream)
-{
-    enum {
-        USAGE_WIDTH = 32,
-        WIDTH = 26,
-    };
-    (void)fputs("stile runs commands inside a boundary that the kernel enforces.\n\nUsage:\n",
-                stream);
-    for (const struct command *command = commands; command->name; command++)
-        if (command->summary)
-            (void)fprintf(stream, "  stile %s%s%-*s %s\n", command->name,
-                          command->name[0] ? " " : "",
-                          USAGE_WIDTH - (int)strlen(command->name) + !command->name[0],
-                          command->operands, command->summary);
-    (void)fputs("\nOptions, before or after the subcommand:\n", stream);
-    ARRAY_EACH (option, option_table) {
-        if (!option->summary)
-            continue;
-        const char *names = option->names;
-        bool has_letter = names[1] != '-';
-        char form[2 * WORD_SIZE];
-        (void)snprintf(form, sizeof form, "%.2s%s %s %s", has_letter ? names : "  ",
-                       has_letter ? "," : " ", has_letter ? names + 3 : names,
-                       option->argument ? option->argument : "");
-        (void)fprintf(stream, "  %-*s %s\n", WIDTH, form, option->summary);
-    }
-    (void)fputs(help_ending, stream);
-}
 
 static int parse_duration(const char *text, long long *milliseconds, struct error *error)
 {
@@ -182,22 +45,21 @@ static int store(struct arena *arena, const struct option *option, const char *a
     return 0;
 }
 
-static int advise(const struct suggestion *suggestion, struct error *error)
+static const struct option *find_option(const char *name, const struct command *command,
+                                        struct error *error)
 {
-    return suggestion->best[0] ? suggestion_advise(suggestion, error)
-                               : error_advise(error, "see stile --help");
-}
-
-static const struct option *find_option(const char *name, struct error *error)
-{
-    ARRAY_EACH (option, option_table)
+    OPTION_EACH (option)
         if (words_contain(option->names, name))
             return option;
     struct suggestion suggestion = {.typed = name};
-    ARRAY_EACH (option, option_table)
+    OPTION_EACH (option)
         suggestion_consider(&suggestion, option->names);
     error_set(error, "unknown option %s", name);
-    advise(&suggestion, error);
+    if (suggestion.best[0])
+        suggestion_advise(&suggestion, error);
+    else
+        error_advise(error, "see stile help%s%s", command ? " " : "",
+                     command ? help_topic(command) : "");
     return NULL;
 }
 
@@ -210,9 +72,9 @@ static int take_option(struct arena *arena, char *const **next, struct options *
     size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
     char name[WORD_SIZE];
     (void)snprintf(name, sizeof name, "%.*s", (int)length, word);
-    const struct option *option = find_option(name, error);
+    const struct option *option = find_option(name, options->command, error);
     if (!option && word[1] != '-')
-        find_option(word, error);
+        find_option(word, options->command, error);
     if (!option)
         return -1;
     const char *argument = word[length] ? word + length + (word[length] == '=') : NULL;
@@ -254,6 +116,13 @@ static int take_command(char *const **next, struct options *options, struct erro
         }
         suggestion_consider(&suggestion, command->name);
     }
+    const char *following = (*next)[1];
+    if (options->help || (following && words_contain("-h --help", following)))
+        for (const struct command *command = commands; command->name; command++)
+            if (words_index(command->name, name) == 0) {
+                options->command = command;
+                return 0;
+            }
     if (words_contain("config explain keys", name))
         return error_set(error, "use stile config explain [KEY], or stile config keys");
     if (strcmp(name, "execpolicy") == 0)
@@ -262,7 +131,6 @@ static int take_command(char *const **next, struct options *options, struct erro
     if (suggestion.best[0])
         return suggestion_advise(&suggestion, error);
     /* A prompt is one argument, so a further word shows that a program was meant. */
-    const char *following = (*next)[1];
     if (following && (following[0] != '-' || strcmp(following, "--") == 0) && !strchr(name, ' '))
         return error_advise(
             error, "put a prompt in quotes; to run a program, use: stile sandbox -- %s", name);
@@ -270,37 +138,31 @@ static int take_command(char *const **next, struct options *options, struct erro
     return 1;
 }
 
+static bool is_given(const struct option *option, const struct options *options)
+{
+    const void *field = (const char *)options + option->offset;
+    switch (option->kind) {
+    case OPTION_SWITCH:
+        return *(const bool *)field;
+    case OPTION_TEXT:
+        return *(const char *const *)field != NULL;
+    case OPTION_LIST:
+        return ((const string_list *)field)->count > 0;
+    case OPTION_DURATION:
+        return *(const long long *)field > 0;
+    }
+    return false;
+}
+
 static int check_switches(const struct options *options, struct error *error)
 {
-    const struct {
-        const char *name;
-        bool given;
-    } switches[] = {{"--timeout", options->timeout_ms > 0},
-                    {"--ask", options->ask},
-                    {"--explain", options->explain},
-                    {"--report", options->report},
-                    {"--control", options->control},
-                    {"--json", options->json},
-                    {"--all", options->all},
-                    {"--summary", options->summary},
-                    {"--rules", options->rule_files.count > 0},
-                    {"--pretty", options->pretty},
-                    {"--resolve-host-executables", options->resolve_executables},
-                    {"--last", options->last},
-                    {"--image", options->images.count > 0},
-                    {"--ephemeral", options->ephemeral},
-                    {"--ignore-rules", options->ignore_rules},
-                    {"--trust", options->trust},
-                    {"--skip-git-repo-check", options->skip_git_check},
-                    {"--color", options->color},
-                    {"-o", options->last_message_file},
-                    {"--output-schema", options->schema_file},
-                    {"--no", options->no}};
-    ARRAY_EACH (each, switches)
-        if (each->given && !words_contain(options->command->switches, each->name))
-            return error_set(error, "stile %s has no option %s; see stile --help",
-                             options->command->name[0] ? options->command->name : "PROMPT",
-                             each->name);
+    const char *name = options->command->name;
+    OPTION_EACH (option)
+        if (option->group == GROUP_OWN && is_given(option, options) &&
+            !option_belongs_to(option, options->command))
+            return error_set(error, "stile %s has no option %s; see stile help %s",
+                             *name ? name : "PROMPT", option_name(option),
+                             help_topic(options->command));
     return 0;
 }
 
@@ -350,7 +212,8 @@ static int check_operands(const struct options *options, struct error *error)
         error_set(error, "unexpected argument %s", options->operands.items[count - 1]);
     else
         return 0;
-    return error_advise(error, "usage: stile %s [OPTION...] %s", command->name, command->operands);
+    return error_advise(error, "usage: stile %s [OPTION...]%s%s", command->name,
+                        command->operands[0] ? " " : "", command->operands);
 }
 
 int options_parse(struct arena *arena, char *const *arguments, struct options *options,
@@ -407,8 +270,7 @@ int options_add_flags(struct arena *arena, const string_list *flags, struct requ
 static bool add_flag(struct arena *arena, const struct option *option, const char *argument,
                      string_list *flags)
 {
-    const char *space = strrchr(option->names, ' ');
-    const char *name = space ? space + 1 : option->names;
+    const char *name = option_name(option);
     const char *flag = argument ? arena_printf(arena, "%s=%s", name, argument) : name;
     return flag && VECTOR_PUSH(arena, flags, flag);
 }
@@ -417,8 +279,8 @@ int options_request_flags(struct arena *arena, const struct request *request, st
                           struct error *error)
 {
     bool added = true;
-    ARRAY_EACH (option, option_table) {
-        size_t offset = option->offset - FIELD(request);
+    OPTION_EACH (option) {
+        size_t offset = option->offset - offsetof(struct options, request);
         if (offset >= sizeof *request)
             continue;
         const void *field = (const char *)request + offset;

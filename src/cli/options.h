@@ -1,4 +1,4 @@
-/* The command line, parsed and described from one table. */
+/* The command line, parsed. */
 #pragma once
 
 #include "cli/hosted.h"
@@ -37,5 +37,3 @@ int options_add_flags(struct arena *arena, const string_list *flags, struct requ
 /* Appends the flags that ask for `request`, and a NULL that is not counted. */
 int options_request_flags(struct arena *arena, const struct request *request, string_list *flags,
                           struct error *error);
-
-void options_print_help(FILE *stream);

@@ -1,5 +1,6 @@
 #include "cli/program.h"
 
+#include "cli/help.h"
 #include "cli/message.h"
 #include "cli/watch/control.h"
 #include "cli/watch/event.h"
@@ -27,7 +28,7 @@ static int run(struct arena *arena, char *const *arguments, command_runner *inst
         return EXIT_USAGE;
     }
     if (options.help) {
-        options_print_help(stdout);
+        help_print(stdout, options.command);
         return EXIT_SUCCESS;
     }
     if (options.version) {

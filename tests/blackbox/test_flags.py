@@ -77,10 +77,19 @@ def test_help_is_short_and_has_examples(box, words):
     assert re.search(r"^\s+stile sandbox .*-- [a-z]", text, re.MULTILINE)
 
 
-def test_help_names_every_flag(box):
-    text = output(box.cli("sandbox", "--help"))
-    for flag in "sandbox add-dir cd allow-read allow-env timeout yolo config".split():
-        assert f"--{flag}" in text
+def listed_options(box, *words):
+    return re.findall(r"^  (?:-\w,|   ) (--[\w-]+)", output(box.cli(*words)), re.MULTILINE)
+
+
+def test_help_lists_a_subcommands_own_options(box):
+    listed = listed_options(box, "sandbox", "--help")
+    for flag in "sandbox add-dir allow-write allow-device publish cd timeout explain yolo".split():
+        assert f"--{flag}" in listed
+    assert "--json" not in listed and "--hosted-by" not in listed
+    assert "--ephemeral" in listed_options(box, "help", "agent")
+    assert listed_options(box, "log", "-h") == ["--cd", "--json", "--all"]
+    assert "stile cache clear" in output(box.cli("cache", "--help"))
+    assert "stile config keys" in output(box.cli("config", "--help"))
 
 
 def test_version(box):
