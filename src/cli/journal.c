@@ -97,10 +97,11 @@ void journal_begin(const struct settings *settings, const struct boundary *bound
     const char *subcommand = count && words_contain(SUBCOMMANDS, argv[1]) ? argv[1] : NULL;
     bool left = settings->request->leave_sandbox;
     write_line("started",
-               json_pack("{so ss* si so sb}", "program", masked(program), "subcommand", subcommand,
-                         "arguments", count, "boundary",
+               json_pack("{so ss* si so sb sb}", "program", masked(program), "subcommand",
+                         subcommand, "arguments", count, "boundary",
                          json_text(left ? "outside the sandbox" : boundary->selection.name),
-                         "network", boundary->policy.network));
+                         "network", boundary->policy.network, "filtered",
+                         boundary->policy.reach.filtered));
 }
 
 static json_t *describe_block(const json_t *event, const char *answer)

@@ -25,8 +25,9 @@ static void describe_start(FILE *stream, const json_t *line, bool with_project)
                   subcommand);
     if (hidden > 0)
         (void)fprintf(stream, " (+%lld argument%s)", hidden, hidden > 1 ? "s" : "");
+    const char *part = json_is_true(json_object_get(line, "filtered")) ? "filtered" : "off";
     (void)fprintf(stream, ": %s, network %s", json_text_at(line, "boundary"),
-                  json_is_true(json_object_get(line, "network")) ? "on" : "off");
+                  json_is_true(json_object_get(line, "network")) ? "on" : part);
     if (with_project)
         (void)fprintf(stream, ", in %s", json_text_at(line, "project"));
 }

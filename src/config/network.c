@@ -260,6 +260,16 @@ static const struct value *find_cause(const struct settings *settings,
     return value_at(selection->profile, "network.enabled");
 }
 
+static int note_unused_limits(const struct builder *builder)
+{
+    struct settings *settings = builder->settings;
+    if (!settings->request->allow_domains.count && !limit_in(builder->feature) &&
+        !limit_in(builder->required) && !value_first(value_get(settings->root, "allow_domain")))
+        return 0;
+    return settings_notice(settings, NULL, builder->error,
+                           "the list of domains limits nothing under danger-full-access");
+}
+
 int network_decide(struct settings *settings, struct boundary *boundary, struct error *error)
 {
     struct policy *policy = &boundary->policy;
@@ -273,7 +283,7 @@ int network_decide(struct settings *settings, struct boundary *boundary, struct 
                               error};
     policy->network = policy->unconfined;
     if (policy->unconfined)
-        return 0;
+        return note_unused_limits(&builder);
     boundary->network_cause = find_cause(settings, &boundary->selection);
     bool on = value_is_true(boundary->network_cause);
     boundary->network_bar = on ? NULL : bar_to_network(settings, boundary);

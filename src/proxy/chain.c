@@ -1,5 +1,6 @@
 #include "proxy/chain.h"
 
+#include "base/base64.h"
 #include "proxy/dial.h"
 #include "proxy/http.h"
 #include "proxy/refuse.h"
@@ -12,33 +13,19 @@ enum {
     PASSWORD_VERSION = 1 /* RFC 1929 */
 };
 
-static void encode_base64(const char *text, char *encoded)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t left = strlen(text); left > 0;) {
-        size_t taken = left < 3 ? left : 3;
-        uint32_t group = 0;
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (i < taken ? (unsigned char)*text++ : 0U);
-        for (size_t i = 0; i < 4; i++)
-            *encoded++ = (char)(i <= taken ? digits[group >> (18 - 6 * i) & 63] : '=');
-        left -= taken;
-    }
-    *encoded = '\0';
-}
-
 bool chain_add_credentials(struct connection *connection)
 {
     struct upstream upstream;
     char plain[2 * CREDENTIAL_SIZE];
-    char encoded[3 * CREDENTIAL_SIZE];
+    AUTO_BUFFER struct buffer encoded = {0};
     upstream_parse(connection->dialling.upstream, &upstream);
     if (!upstream.user[0])
         return true;
     (void)snprintf(plain, sizeof plain, "%s:%s", upstream.user, upstream.password);
-    encode_base64(plain, encoded);
-    return evbuffer_add_printf(connection->origin.output, "Proxy-Authorization: Basic %s\r\n",
-                               encoded) > 0;
+    base64_add(&encoded, plain, strlen(plain));
+    return !encoded.failed &&
+           evbuffer_add_printf(connection->origin.output, "Proxy-Authorization: Basic %s\r\n",
+                               buffer_text(&encoded)) > 0;
 }
 
 static enum progress fail(struct connection *connection)

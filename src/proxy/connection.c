@@ -107,7 +107,7 @@ static enum progress pass_answers(struct connection *connection)
 /* An origin that stops reading may have said why. */
 static enum progress flush_origin(struct connection *connection)
 {
-    enum progress progress = stream_flush(&connection->origin);
+    enum progress progress = stream_flush(&connection->origin, &connection->server->spare);
     if (progress != PROGRESS_BROKEN || !connection->answered)
         return progress;
     conduit_close(&connection->origin.conduit);
@@ -118,7 +118,7 @@ static enum progress flush_origin(struct connection *connection)
 
 static enum progress flush_client(struct connection *connection)
 {
-    return stream_flush(&connection->client);
+    return stream_flush(&connection->client, &connection->server->spare);
 }
 
 static enum progress take_step(struct connection *connection)
@@ -215,7 +215,8 @@ void connection_open(struct server *server, int client, enum manner manner,
     if (manner == MANNER_REQUESTS)
         connection_go(connection, requests_greet, HEAD_PATIENCE_S);
     else
-        dial_target(connection, manner == MANNER_DIVERTED ? requests_open_tunnel : connection_relay);
+        dial_target(connection,
+                    manner == MANNER_DIVERTED ? requests_open_tunnel : connection_relay);
     advance(connection);
 }
 

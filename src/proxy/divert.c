@@ -88,7 +88,8 @@ static void on_syn(int sniffer, short events, void *argument)
             return;
         if ((size_t)size < offsetof(struct syn, options) || (size_t)size > sizeof syn)
             continue;
-        const union socket_address address = {.narrow = {AF_INET, syn.tcp.dest, {syn.ip.daddr}}};
+        const union socket_address address = {
+            .narrow = {AF_INET, syn.tcp.dest, .sin_addr = {syn.ip.daddr}}};
         VECTOR_EACH (diversion, &server->divert.known) {
             if (diversion->address.s_addr != syn.ip.daddr ||
                 listeners_divert(server, &address, &diversion->site) < 0)

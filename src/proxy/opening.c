@@ -14,34 +14,43 @@ enum {
     CLIENT_HELLO = 1,
     VERSION_AND_RANDOM = 2 + 32,
     EXTENSION_SERVER_NAME = 0,
-    LONGEST_METHOD = 32,
 };
+
+static const char *skip_space(const char *next, const char *end)
+{
+    while (next < end && isspace((unsigned char)*next))
+        next++;
+    return next;
+}
+
+static bool starts_with(const char *next, const char *end, const char *prefix)
+{
+    return (size_t)(end - next) >= strlen(prefix) && strncasecmp(next, prefix, strlen(prefix)) == 0;
+}
 
 /* As lax as any server, so that what one would take for a request gets checked as one. */
 static enum opening classify_text(struct span input)
 {
-    const char *next = input.start;
-    const char *end = next + input.length;
-    while (next < end && isspace((unsigned char)*next))
-        next++;
-    const char *method = next;
+    const char *end = input.start + input.length;
+    const char *method = skip_space(input.start, end);
+    const char *next = method;
     while (next < end && http_is_token_character(*next))
         next++;
-    if (next - method > LONGEST_METHOD || (next < end && !isspace((unsigned char)*next)))
+    if (next < end && !isspace((unsigned char)*next))
         return OPENING_OTHER;
     const char *line_end = memchr(next, '\n', (size_t)(end - next));
     if (!line_end && input.length < HEAD_LIMIT)
         return OPENING_LINE;
-    if (!line_end) {
-        while (next < end && isspace((unsigned char)*next))
-            next++;
-        return end - next < 4 || *next == '/' || strncasecmp(next, "http", 4) == 0 ? OPENING_HTTP
-                                                                                   : OPENING_OTHER;
-    }
-    if (span_is((struct span){method, (size_t)(line_end - method)}, "PRI * HTTP/2.0\r"))
+    if (line_end)
+        end = line_end;
+    const char *target = skip_space(next, end);
+    if (starts_with(target, end, "http://") || starts_with(target, end, "https://") ||
+        (!line_end && starts_with(target, end, "/")))
+        return OPENING_HTTP;
+    if (starts_with(method, end, "PRI * HTTP/2.0\r"))
         return OPENING_OTHER;
-    for (; line_end - next > 5; next++)
-        if (isspace((unsigned char)*next) && strncasecmp(next + 1, "HTTP/", 5) == 0)
+    for (; next < end; next++)
+        if (isspace((unsigned char)*next) && starts_with(next + 1, end, "HTTP/"))
             return OPENING_HTTP;
     return OPENING_OTHER;
 }

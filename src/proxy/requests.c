@@ -137,7 +137,7 @@ static enum progress read_request(struct connection *connection)
     if (parsed == PARSE_SHORT)
         return connection_read_more(connection);
     if (connection->client.shut)
-        return PROGRESS_ENDED;
+        return connection_go(connection, connection_linger, HEAD_PATIENCE_S);
     bool is_bad =
         parsed == PARSE_BAD || (tunnelled ? request.is_connect : !request.authority.length);
     if (is_bad)

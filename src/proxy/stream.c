@@ -129,15 +129,18 @@ static enum progress pour(struct conduit *conduit, struct stream *to)
     return judge(count, &to->writable);
 }
 
-enum progress stream_flush(struct stream *stream)
+enum progress stream_flush(struct stream *stream, struct conduit *spare)
 {
     if (!stream->writable || stream_is_flushed(stream))
         return PROGRESS_NONE;
     if (!stream->conduit.filled)
         return judge(evbuffer_write(stream->output, stream->fd), &stream->writable);
     enum progress progress = pour(&stream->conduit, stream);
-    if (!stream->conduit.filled)
-        conduit_close(&stream->conduit);
+    if (!stream->conduit.filled) {
+        conduit_close(spare);
+        *spare = stream->conduit;
+        stream->conduit = CONDUIT_EMPTY;
+    }
     return progress;
 }
 

@@ -57,7 +57,7 @@ struct span stream_input(const struct stream *stream);
 /* Adds to the input, up to HEAD_LIMIT; past that it is broken. */
 enum progress stream_read(struct stream *stream);
 
-enum progress stream_flush(struct stream *stream);
+enum progress stream_flush(struct stream *stream, struct conduit *spare);
 bool stream_is_flushed(const struct stream *stream);
 
 /* Passes on some of the next `*limit` bytes, and counts them off. `spare` is shared by all. */

@@ -24,7 +24,8 @@ struct request {
 union socket_address socket_address_of(const struct in6_addr *address, uint16_t port)
 {
     if (IN6_IS_ADDR_V4MAPPED(address))
-        return (union socket_address){.narrow = {AF_INET, htons(port), {address->s6_addr32[3]}}};
+        return (union socket_address){
+            .narrow = {AF_INET, htons(port), .sin_addr = {address->s6_addr32[3]}}};
     return (union socket_address){.wide = {AF_INET6, htons(port), .sin6_addr = *address}};
 }
 
@@ -110,7 +111,12 @@ int supply_open(struct supply *supply, struct error *error)
 
 int supply_vouch(int channel, int socket)
 {
-    return pass(channel, 0, socket);
+    /* Programs connect a second time to learn the result. A copy would then keep the socket open.
+     */
+    union socket_address peer;
+    return getpeername(socket, &peer.any, &(socklen_t){sizeof peer}) == 0
+               ? 0
+               : pass(channel, 0, socket);
 }
 
 bool supply_receive(int channel, int *proxy, int *resolver, bool *awaited)

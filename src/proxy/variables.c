@@ -6,10 +6,10 @@
 #include <string.h>
 
 #define FOR_HTTP                                                                                   \
-    "http_proxy https_proxy ws_proxy wss_proxy npm_config_proxy npm_config_http_proxy "            \
-    "npm_config_https_proxy HTTP_PROXY HTTPS_PROXY WS_PROXY WSS_PROXY NPM_CONFIG_PROXY "           \
-    "NPM_CONFIG_HTTP_PROXY NPM_CONFIG_HTTPS_PROXY YARN_HTTP_PROXY YARN_HTTPS_PROXY "               \
-    "BUNDLE_HTTP_PROXY BUNDLE_HTTPS_PROXY DOCKER_HTTP_PROXY DOCKER_HTTPS_PROXY PIP_PROXY"
+    "http_proxy https_proxy ws_proxy wss_proxy npm_config_proxy npm_config_https_proxy "           \
+    "HTTP_PROXY HTTPS_PROXY WS_PROXY WSS_PROXY NPM_CONFIG_PROXY NPM_CONFIG_HTTPS_PROXY "           \
+    "YARN_HTTP_PROXY YARN_HTTPS_PROXY BUNDLE_HTTP_PROXY BUNDLE_HTTPS_PROXY DOCKER_HTTP_PROXY "     \
+    "DOCKER_HTTPS_PROXY PIP_PROXY"
 #define FOR_ANY "all_proxy ftp_proxy ALL_PROXY FTP_PROXY"
 #define FOR_BYPASS "no_proxy npm_config_noproxy NO_PROXY NPM_CONFIG_NOPROXY BUNDLE_NO_PROXY"
 

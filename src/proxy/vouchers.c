@@ -65,7 +65,8 @@ bool vouchers_open(struct vouchers *vouchers, struct event_base *base, int chann
     vouchers->channel = channel;
     TAILQ_INIT(&vouchers->waiting);
     vouchers->event = event_new(base, channel, EV_READ | EV_PERSIST, on_readable, vouchers);
-    return vouchers->event && event_add(vouchers->event, NULL) == 0;
+    return vouchers->event &&
+           event_add(vouchers->event, &(struct timeval){.tv_sec = PATIENCE_S}) == 0;
 }
 
 void vouchers_close(struct vouchers *vouchers)
