@@ -62,7 +62,7 @@ static int approve(struct call *call, const struct confinement *confinement,
                    const struct stile_command *command, bool leaves, struct error *error)
 {
     struct agent *agent = call->agent;
-    struct command_finding finding;
+    struct command_finding finding = {0};
     if (check_command(call, confinement, command->argv, command->folder, &finding, error) < 0)
         return -1;
     finding.action.leaves = leaves;
@@ -158,7 +158,7 @@ static int approve_input(struct call *call, const struct session *session, const
                          struct error *error)
 {
     struct agent *agent = call->agent;
-    struct command_finding finding;
+    struct command_finding finding = {0};
     if (check_command(call, agent->current, (const char *[]){job_shell(), "-c", text, NULL},
                       agent->first->settings.cwd.real, &finding, error) < 0)
         return -1;

@@ -43,8 +43,10 @@ enum consent talk_ask(void *context, const struct question *question)
     if (question->justification && *question->justification)
         screen_line(screen, STYLE_PLAIN, "  The model says: \"%.300s\"", question->justification);
     screen_block(screen, STYLE_BOLD, "  | ", question->subject, SIZE_MAX);
-    screen_line(screen, STYLE_PLAIN, "  Asked because %s%s%s", question->reason,
-                question->detail ? ": " : "", question->detail ? question->detail : "");
+    screen_line(screen, STYLE_PLAIN, "  Asked because %s%s", question->reason,
+                question->detail ? ":" : ".");
+    if (question->detail)
+        screen_line(screen, STYLE_PLAIN, "    %s", question->detail);
     const struct {
         const char *word, *meaning;
         enum consent consent;

@@ -13,7 +13,7 @@ struct talk {
 };
 
 /* In questions.c. This is the audience's `ask`. */
-enum consent talk_ask(void *talk, const struct question *question);
+enum consent talk_ask(void *context, const struct question *question);
 
 /* Asks until the answer is one of the words of `choices`, or its first letter, and returns its
  * place among them. Ctrl-C and Ctrl-D give -1. An empty line gives `usual`, unless that is -1. */

@@ -13,9 +13,9 @@ struct view {
 };
 
 /* For an audience whose context starts with a view. */
-void view_event(void *view, const json_t *event);
-void view_text(void *view, const char *piece);
-bool view_tick(void *view);
+void view_event(void *context, const json_t *event);
+void view_text(void *context, const char *piece);
+bool view_tick(void *context);
 
 /* The model, the folders, and both dials. */
 void view_posture(struct view *view, const struct agent *agent);

@@ -16,7 +16,6 @@ As a program it serves the replies in a JSON file over and over, and prints its 
 import itertools
 import json
 import sys
-import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 NUMBERS = itertools.count(1)

@@ -127,6 +127,17 @@ def test_block_is_a_live_question(box, model, trusted, answer, questions):
     assert box.can_write(box.sibling / "later") == (answer == "a")
 
 
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_patch_in_read_only_is_asked_about(box, model, trusted, answer):
+    talk = Talk(box, "-s", "read-only")
+    edit = patch("*** Update File: file", "-original", "+changed", "*** Add File: src/new", "+x")
+    turn(talk, model, edit)
+    assert "+changed" in talk.answer(answer)
+    talk.quit()
+    assert ((box.work / "file").read_text() == "changed\n") == (answer == "y")
+    assert (box.work / "src/new").exists() == (answer == "y")
+
+
 def test_what_was_typed_ahead_is_no_answer(box, model, trusted):
     hold = threading.Event()
     talk = Talk(box)
