@@ -73,7 +73,8 @@ def main() -> None:
     build = Path(sys.argv[1] if len(sys.argv) > 1 else "build").resolve()
     with tempfile.TemporaryDirectory(prefix="stile-bench-", dir="/var/tmp") as home:
         os.environ.clear()
-        os.environ["HOME"] = home
+        # Without SHELL, which clients pass on, bash would look the user up.
+        os.environ.update(HOME=home, SHELL="/bin/bash")
         os.chdir(tempfile.mkdtemp(dir=home))
         starters = _starters(build)
         times: dict[str, list[float]] = {name: [] for name in starters}

@@ -1,4 +1,4 @@
-"""stile mcp-server under clients that others wrote. scripts/test-mcp-server installs and runs them."""
+"""stile mcp-server under clients that others wrote, which scripts/test-mcp-server installs."""
 
 import json
 import os

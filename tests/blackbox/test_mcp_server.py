@@ -7,8 +7,8 @@ import select
 import pytest
 
 from agent import at_one_level
-from configuration import system_file, user_file
-from harness import READ_ONLY, eventually, family, put
+from configuration import profile, system_file, user_file
+from harness import READ_ONLY, eventually, family, needs, put
 from levels import sees_blocks
 from mcp_client import DECLINE, DISMISS, HANDSHAKE, META, STATELESS, Client, accept, text_of
 
@@ -190,6 +190,26 @@ prefix_rule(pattern = ["touch"], decision = "prompt")
     assert client.run("touch new; rm -rf src", accept("once"))["exit_code"] == 0
     assert "touch new; rm -rf src" in client.forms[-1]["message"]
     assert Client(box, "--ignore-rules").run("mkdir src")["exit_code"] == 0
+
+
+@needs("curl", "openssl", "nsenter")
+def test_a_domain_is_asked_about_unless_a_rule_denies_it(box, internet):
+    rule = 'network_rule(host = "b.test", protocol = "http", decision = "deny")'
+    put(box.home / ".codex/rules/default.rules", rule)
+    client = Client(box)
+    result = client.run("curl -s http://a.test/; curl -s http://b.test/", accept("session"))
+    assert result["output"].startswith("GET a.test/") and "GET b.test" not in result["output"]
+    assert [block["target"] for block in result["blocks"]] == ["b.test:80"]
+    assert client.run("curl -s http://a.test/")["output"] == "GET a.test/\n"
+    assert " a.test\n" in text_of(client.call("status"))
+
+
+@at_one_level
+def test_a_profile_protects_the_clients_configuration(box):
+    put(box.work / ".mcp.json")
+    assert Client(box).run("echo >>.mcp.json")["exit_code"] == 0
+    user_file(box, profile(f'"{box.work}/.mcp.json" = "read"'))
+    assert Client(box, "-a", "never").run("echo >>.mcp.json")["exit_code"] == 1
 
 
 @sees_blocks
