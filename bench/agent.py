@@ -27,7 +27,9 @@ COUNTED = "echo >> count"
 CONFIGURATION = """\
 model = "gpt-5.5"
 model_provider = "mock"
+# Else, with no network, Codex waits five seconds before it exits.
 features.plugins = false
+analytics.enabled = false
 [model_providers.mock]
 name = "mock"
 base_url = "http://127.0.0.1:{port}/v1"
