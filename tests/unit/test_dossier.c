@@ -15,7 +15,7 @@ static void a_dossier_is_kept_only_while_its_thread_lives(void **state)
     if (child == 0)
         _exit(pause());
     assert_true(child > 0);
-    bool found = dossier_of(&dossiers, child) && dossier_of(&dossiers, child);
+    bool found = dossier_of(&dossiers, child);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     assert_true(found);
