@@ -8,6 +8,14 @@ enum {
     TTL_S = 60
 };
 
+/* One look-up asks twice for a name that does not exist. */
+static void report(struct server *server, const struct endpoint *asked)
+{
+    if (!endpoint_equals(asked, &server->last_unknown))
+        server_report(server, asked, 0, HINDRANCE_NONE);
+    server->last_unknown = *asked;
+}
+
 /* Where somebody is asked, that happens at the connection, which can wait and has a port. A name
  * with no dot is most often the machine's own, which programs look up in passing. */
 static int answer(struct server *server, struct evdns_server_request *request,
@@ -24,7 +32,7 @@ static int answer(struct server *server, struct evdns_server_request *request,
                           (for_address || question->type == EVDNS_TYPE_AAAA);
     if (admission != ADMISSION_ALLOWED && !is_loopback && !may_be_granted) {
         if (for_address && has_dot)
-            server_report(server, &asked, 0, HINDRANCE_NONE);
+            report(server, &asked);
         return DNS_ERR_NOTEXIST;
     }
     struct in_addr address = {htonl(INADDR_LOOPBACK)};

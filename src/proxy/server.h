@@ -24,6 +24,7 @@ struct server {
     struct divert divert;
     struct vouchers vouchers;
     struct evdns_server_port *resolver;
+    struct endpoint last_unknown; /* to the resolver */
 };
 
 /* What goes out on the mailbox. */

@@ -104,6 +104,8 @@ class Servers(asyncio.DatagramProtocol):
             end += 1 + query[end]
         name, kind = ".".join(labels), query[end + 1 : end + 3]
         self.note(query=name)
+        if name == "silent.test":
+            return
         address = ZONE.get(name, PUBLIC if name.endswith(".test") else None)
         wide = kind == b"\0\x1c"
         answer = b""

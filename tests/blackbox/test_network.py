@@ -8,6 +8,7 @@ import pytest
 from clients import A_TEST, curl, program, python
 from configuration import check, profile, user_file
 from harness import BARE, assert_refused, eventually, needs, output
+from hosting import start_host
 from internet import PRIVATE, PUBLIC, PUBLIC_6
 from levels import AT_GATE, SOCKET_HOSTS, not_at, only_at
 from reports import Host, denials, reported
@@ -44,7 +45,7 @@ def test_private_addresses_have_to_be_named(box):
 
 
 @has_resolver
-def test_programs_that_ignore_the_variables_reach_allowed_names(box, internet):
+def test_programs_that_ignore_the_variables_reach_allowed_names(box, internet, landlock_abi):
     code = f"""
         own = socket.create_server(("", 8080))
         for host in ("a.test", "six.test", "listed.test", "{PRIVATE}"):
@@ -156,8 +157,22 @@ def test_a_connection_waits_for_the_answer(box, internet, flags):
     assert {entry["query"] for entry in internet.seen("query")} == {"a.test"}
 
 
+def test_many_connections_wait_on_one_question(box):
+    code = """
+        peers = [proxy() for _ in range(500)]
+        for peer in peers:
+            peer.sendall(b"CONNECT a.test:7 HTTP/1.1\\r\\n\\r\\n")
+        print("sent")
+        print(sum(exchange(peer, b"echo").endswith("\\necho") for peer in peers))"""
+    host = Host(box, shlex.join(program(code)), "--ask", "--allow-domain=b.test")
+    assert host.process.line() == "sent"
+    host.answer(host.next(), "yes")
+    assert [event["event"] for event in host.rest()] == ["granted", "ended"]
+    assert output(host.process.finish()) == "500\n"
+
+
 @names_any_connect
-def test_a_port_or_an_address_is_granted_live_and_saved(box):
+def test_a_port_or_an_address_is_granted_live_and_saved(box, landlock_abi):
     for target, step in {
         "127.0.0.1:8080": "--allow-port 8080",
         PUBLIC: f"--allow-domain {PUBLIC}",
@@ -177,6 +192,18 @@ def test_a_denied_name_is_never_asked_about(box):
     events = [event for event in host.rest() if event["event"] in ("question", "denied")]
     assert [(event["event"], event["remedy"]) for event in events] == [("denied", [])]
     assert not check(box, "connect", "b.test", "--allow-domain=b.test")["allowed"]
+
+
+def test_commands_that_share_a_loopback_have_a_proxy_each(box):
+    direct = "" if AT_GATE else "--noproxy '*'"
+    script = f"curl -sS http://a.test/; curl -sS {direct} http://a.test/; curl -sS localhost:8080"
+    pages = ["GET a.test/\n", "GET a.test/\n", "GET localhost:8080/\n"]
+    host = start_host(box)
+    host.value("p = load('--allow-domain=a.test', '--allow-port=8080'); shared = loopback()")
+    host.value(f"first = Run(p, {script + '; exec sleep 1000'!r}, loopback=shared)")
+    assert [host.value("first.output.readline()") for _ in pages] == pages
+    assert host.value(f"run(p, {script!r}, loopback=shared)") == [0, "".join(pages)]
+    host.value("first.free()")
 
 
 def test_a_thousand_connections_at_once(box):

@@ -142,6 +142,15 @@ def test_slow_clients_and_floods_hold_nobody_up(box):
     assert output(result) == "b'503' alive\n{b'408'}\nagain\n"
 
 
+def test_a_look_up_that_hangs_holds_up_neither_others_nor_the_end(box, internet):
+    code = """
+        waiting = proxy()
+        waiting.sendall(b"CONNECT silent.test:7 HTTP/1.1\\r\\n\\r\\n")
+        print(exchange(tunnel("a.test:7"), b"alive"))"""
+    assert python(box, code, "--allow-domain=*.test") == "alive\n"
+    assert {entry["query"] for entry in internet.seen("query")} == {"silent.test", "a.test"}
+
+
 @needs("git")
 def test_git(box, internet):
     served = internet.files / "repository"
