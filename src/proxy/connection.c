@@ -11,6 +11,7 @@
 enum {
     ROUNDS = 32, /* before the others get a turn */
     STOPPING_PATIENCE_S = 1,
+    FEW_CONNECTIONS = 16,
 };
 
 static void close_connection(struct connection *connection)
@@ -46,6 +47,16 @@ enum progress connection_go(struct connection *connection, connection_step *step
     return PROGRESS_MADE;
 }
 
+/* Large pipes are faster, but all of a user's pipes share one allowance. */
+enum progress connection_pass(struct connection *connection, struct stream *from, uint64_t *limit)
+{
+    struct server *server = connection->server;
+    server->spare.is_to_be_large = server->connection_count <= FEW_CONNECTIONS;
+    return stream_relay(from,
+                        from == &connection->client ? &connection->origin : &connection->client,
+                        limit, &server->spare);
+}
+
 static enum progress await_last_answer(struct connection *connection)
 {
     if (connection->origin.fd >= 0 && stream_shut(&connection->origin) == PROGRESS_MADE)
@@ -57,8 +68,8 @@ static enum progress await_last_answer(struct connection *connection)
 
 enum progress connection_relay(struct connection *connection)
 {
-    enum progress progress = stream_relay(&connection->client, &connection->origin,
-                                          &(uint64_t){UINT64_MAX}, &connection->server->spare);
+    enum progress progress =
+        connection_pass(connection, &connection->client, &(uint64_t){UINT64_MAX});
     return progress == PROGRESS_ENDED ? connection_go(connection, await_last_answer, 0) : progress;
 }
 
@@ -94,8 +105,8 @@ static enum progress pass_answers(struct connection *connection)
 {
     if (!connection->answered)
         return PROGRESS_NONE;
-    enum progress progress = stream_relay(&connection->origin, &connection->client,
-                                          &(uint64_t){UINT64_MAX}, &connection->server->spare);
+    enum progress progress =
+        connection_pass(connection, &connection->origin, &(uint64_t){UINT64_MAX});
     if (progress != PROGRESS_ENDED)
         return progress;
     connection->answered = false;

@@ -77,6 +77,9 @@ enum progress connection_go(struct connection *connection, connection_step *step
  * has come, and passes on an end that comes between two messages. */
 enum progress connection_read_more(struct connection *connection);
 
+/* As stream_relay, from one of its streams to the other. */
+enum progress connection_pass(struct connection *connection, struct stream *from, uint64_t *limit);
+
 /* The step that passes on all that is left. */
 enum progress connection_relay(struct connection *connection);
 

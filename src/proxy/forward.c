@@ -58,8 +58,8 @@ static enum progress pass_body(struct connection *connection)
 {
     if (!connection->body_left)
         return connection->chunked ? connection_go(connection, end_chunk, 0) : finish(connection);
-    enum progress progress = stream_relay(&connection->client, &connection->origin,
-                                          &connection->body_left, &connection->server->spare);
+    enum progress progress =
+        connection_pass(connection, &connection->client, &connection->body_left);
     return progress == PROGRESS_ENDED ? PROGRESS_BROKEN : progress;
 }
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    CONDUIT_SIZE = 256 * 1024
+    LARGE_CONDUIT = 1024 * 1024
 };
 
 void conduit_close(struct conduit *conduit)
@@ -26,7 +26,8 @@ static bool conduit_open(struct conduit *conduit)
         return true;
     if (pipe2(conduit->ends, O_CLOEXEC | O_NONBLOCK) < 0)
         return false;
-    (void)fcntl(conduit->ends[0], F_SETPIPE_SZ, CONDUIT_SIZE);
+    if (conduit->is_to_be_large)
+        (void)fcntl(conduit->ends[0], F_SETPIPE_SZ, LARGE_CONDUIT);
     return true;
 }
 
@@ -147,7 +148,7 @@ enum progress stream_flush(struct stream *stream, struct conduit *spare)
 enum progress stream_relay(struct stream *from, struct stream *to, uint64_t *limit,
                            struct conduit *spare)
 {
-    size_t most = *limit < CONDUIT_SIZE ? (size_t)*limit : CONDUIT_SIZE;
+    size_t most = *limit < LARGE_CONDUIT ? (size_t)*limit : LARGE_CONDUIT;
     if (evbuffer_get_length(from->input)) {
         if (evbuffer_get_length(to->output) >= HEAD_LIMIT)
             return PROGRESS_NONE;

@@ -20,6 +20,7 @@ enum progress {
 struct conduit {
     int ends[2];
     size_t filled;
+    bool is_to_be_large; /* when it is next opened */
 };
 
 #define CONDUIT_EMPTY ((struct conduit){.ends = {-1, -1}})
