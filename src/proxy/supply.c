@@ -5,6 +5,7 @@
 #include "proxy/divert.h"
 
 #include <errno.h>
+#include <netinet/tcp.h>
 #include <string.h>
 
 enum {
@@ -39,6 +40,8 @@ struct endpoint endpoint_of_socket_address(const union socket_address *address)
 
 int socket_listen(int socket, const union socket_address *address)
 {
+    /* Pacing, as BBR does it, only costs time on a loopback. */
+    (void)setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
     return bind(socket, &address->any, sizeof *address) < 0 ? -1 : listen(socket, SOMAXCONN);
 }
 
