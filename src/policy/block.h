@@ -23,6 +23,15 @@ enum hindrance {
     HINDRANCE_OTHER_SITE, /* the target was named in a connection to another site */
 };
 
+/* What the broker wants of stile, for a single name. A call that has waited for one can wait again
+ * only for a later one in this list. */
+enum errand {
+    ERRAND_NONE,
+    ERRAND_MAKE_ROOT, /* of the folder that is there */
+    ERRAND_MAKE_FOLDER,
+    ERRAND_MAKE_FILE,
+};
+
 enum {
     PROGRAM_NAME_SIZE = 64
 };
@@ -33,12 +42,11 @@ struct block {
     unsigned ticket;   /* not 0 if the call waits for an answer */
     unsigned revision; /* how often the policy had been widened by then */
     enum hindrance hindrance;
+    enum errand errand;  /* with one it is no block, and no observer sees it */
     uint16_t local_port; /* if the target is a service on the host's loopback */
-    bool
-        changes_name; /* the call makes, removes or renames the target, and does not just edit it */
-    bool makes_special; /* a symlink, a FIFO or a socket */
-    bool is_request;    /* the broker's, for stile to make a granted folder; no observer sees one */
-    bool is_futile;     /* the file's own permissions refuse it too, so no step would help */
+    bool changes_name;   /* the call makes, removes or renames the target */
+    bool makes_special;  /* a symlink, a FIFO or a socket */
+    bool is_futile;      /* the file's own permissions refuse it too, so no step would help */
     char program[PROGRAM_NAME_SIZE]; /* empty if it is not known */
     char target[PATH_MAX];
 };

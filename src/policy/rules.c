@@ -136,6 +136,21 @@ struct decision rules_decide(const rule_set *rules, const char *path)
     return decide(rules, path, NULL);
 }
 
+const struct rule *rules_single_name(const rule_set *rules, const char *path)
+{
+    const struct rule *outermost = NULL;
+    char above[PATH_MAX];
+    struct decision decision = rules_decide(rules, path);
+    while (decision.access == ACCESS_WRITE) {
+        outermost = decision.rule;
+        if (!(outermost->flags & RULE_BY_NAME) || !path_copy(above, outermost->path) ||
+            !path_to_parent(above))
+            return NULL;
+        decision = rules_decide(rules, above);
+    }
+    return outermost;
+}
+
 bool rules_would_hide(const rule_set *rules, const char *path)
 {
     const struct rule hide = {.path = path, .kind = RULE_HIDE};

@@ -82,6 +82,9 @@ int rules_add_all(struct arena *arena, rule_set *rules, const rule_set *more, st
 
 struct decision rules_decide(const rule_set *rules, const char *path);
 
+/* The RULE_BY_NAME at or above `path`, if nothing else makes that writable; or NULL. */
+const struct rule *rules_single_name(const rule_set *rules, const char *path);
+
 /* Whether a RULE_HIDE on `path` would take away reading, and nothing else. */
 bool rules_would_hide(const rule_set *rules, const char *path);
 

@@ -29,7 +29,7 @@ struct resolved {
     string_list sockets;       /* those of the host's name services */
     /* Canonical. They have no rules, since most are missing and rules cost start-up time. */
     string_list missing_secrets;
-    string_list spares;       /* empty folders that may be renamed into a grant */
+    string_list spares;       /* empty folders and files that may be renamed into a grant */
     string_list ledger_roots; /* the roots that a run has to enter in the ledger */
     /* The allowed sockets and devices, and the symlinks in /dev that lead to them. */
     VECTOR(struct node) passages;

@@ -63,17 +63,19 @@ static int make_placeholders(struct arena *arena, const struct host *host,
     return 0;
 }
 
-/* Without a broker, only a mount can open a path. */
-static int refuse_missing_names(const struct resolved *resolved, struct error *error)
+/* Without a broker, only a mount can open a path. With one, nothing leads into a cover. */
+static int refuse_missing_names(const struct resolved *resolved, enum level level,
+                                struct error *error)
 {
+    enum access needed = level == LEVEL_WALLS ? ACCESS_WRITE : ACCESS_READ;
     char above[PATH_MAX];
     VECTOR_EACH (rule, &resolved->rules)
         if ((rule->flags & (RULE_BY_NAME | RULE_OPTIONAL)) == RULE_BY_NAME &&
             access(rule->path, F_OK) < 0 && path_copy(above, rule->path) && path_to_parent(above) &&
-            rules_decide(&resolved->rules, above).access != ACCESS_WRITE)
-            return error_set(error,
-                             "%s: level walls can't let a command create %s; create it first",
-                             rule->origin, rule->path);
+            rules_decide(&resolved->rules, above).access < needed)
+            return error_set(error, "%s: a command can't create %s %s; create it first",
+                             rule->origin, rule->path,
+                             level == LEVEL_WALLS ? "at level walls" : "in a hidden folder");
     return 0;
 }
 
@@ -82,7 +84,7 @@ int adapt_to_level(struct arena *arena, const struct host *host, struct resolved
 {
     if (host->level == LEVEL_GATE)
         return open_shared_memory(arena, resolved, error);
-    if (host->level == LEVEL_WALLS && refuse_missing_names(resolved, error) < 0)
+    if (refuse_missing_names(resolved, host->level, error) < 0)
         return -1;
     VECTOR_EACH (node, &resolved->nodes)
         if (node->is_placeholder &&

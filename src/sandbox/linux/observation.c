@@ -79,13 +79,19 @@ static bool is_real(const struct run *run, struct block *block)
 }
 
 /* If this fails, so does the call that waits for it. */
-static void make_granted_folder(struct run *run, const char *path)
+static void run_errand(struct run *run, enum errand errand, const char *path)
 {
     struct error ignored;
-    const struct rule *rule = rules_decide(&run_rules(run)->rules, path).rule;
-    if (rule && (rule->flags & RULE_BY_NAME) && strcmp(rule->path, path) == 0 &&
-        spares_make_folder(&run->plan.floor, &run->spares, path) == 0 &&
-        run_widen(run, run->policy, &ignored) < 0)
+    const struct rule *rule = rules_single_name(&run_rules(run)->rules, path);
+    if (!rule || strcmp(rule->path, path) != 0)
+        return;
+    if (errand == ERRAND_MAKE_FILE) {
+        spares_place_file(&run->spares, path);
+        return;
+    }
+    bool is_made = errand == ERRAND_MAKE_FOLDER &&
+                   spares_make_folder(&run->plan.floor, &run->spares, path) == 0;
+    if (run_widen(run, run->policy, &ignored) < 0 && is_made)
         rmdir(path);
 }
 
@@ -102,9 +108,9 @@ bool run_take_block(struct run *run, bool has_ended)
         close_fd(&run->line.blocks);
     if (size <= 0)
         return false;
-    if (block.is_request && !has_ended)
-        make_granted_folder(run, block.target);
-    if (block.is_request || !is_real(run, &block)) {
+    if (block.errand && block.ticket && !has_ended)
+        run_errand(run, block.errand, block.target);
+    if (block.errand || !is_real(run, &block)) {
         run_release(run, block.ticket);
         return true;
     }

@@ -4,6 +4,7 @@
 #include "proxy/proxy.h"
 #include "sandbox/linux/launch.h"
 #include "sandbox/linux/plan.h"
+#include "sandbox/linux/spares.h"
 #include "sandbox/observer.h"
 #include "sandbox/placeholders.h"
 #include "sandbox/tending.h"
@@ -15,7 +16,7 @@ struct run {
     struct line line;
     struct plan plan; /* empty if stile has no use for it */
     placeholder_list *placeholders;
-    string_list spares;
+    struct spares spares;
     struct tending tending;
     struct proxy *proxy; /* or NULL */
     bool has_terminal;   /* the command was given it */

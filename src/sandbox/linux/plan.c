@@ -78,9 +78,8 @@ static bool is_granted_by_name(const struct node *node, const struct decision *d
            strcmp(decision->rule->path, node->path) == 0;
 }
 
-static bool plan_single_name(struct planner *planner, const struct node *node)
+static bool plan_door(struct planner *planner, const struct node *node)
 {
-    planner->plan->has_single_names = true;
     char *folder = arena_strdup(planner->arena, node->path);
     if (!folder)
         return false;
@@ -108,8 +107,12 @@ static bool plan_node(struct planner *planner, const struct node *node)
         return true;
 
     if (decision.access == ACCESS_WRITE && (decision.rule->flags & RULE_BY_NAME) &&
-        around.access == ACCESS_READ && plan->level != LEVEL_WALLS)
-        return plan_single_name(planner, node);
+        plan->level != LEVEL_WALLS) {
+        if (!VECTOR_PUSH(planner->arena, &plan->single_names, node->path))
+            return false;
+        if (around.access == ACCESS_READ)
+            return plan_door(planner, node);
+    }
     bool inert = decision.rule && (decision.rule->flags & RULE_INERT_AS_FILE);
     struct cover cover = {node, decision.access, inert};
     if (decision.access < around.access && !plan_limit(planner, &around, cover, decision.rule))

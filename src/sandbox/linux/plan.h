@@ -36,7 +36,6 @@ struct floor {
 
 struct plan {
     const struct resolved *resolved;
-
     enum level level;
     int landlock_abi;
     bool all_writable;            /* "/" is a root, so the view does not start read-only */
@@ -44,8 +43,8 @@ struct plan {
     VECTOR(struct cover) watched; /* covered again whenever the host makes or replaces one */
     VECTOR(struct guard) guards;
     bool allows_git;
-    string_list doors; /* read-only folders in which the broker may change some names */
-    bool has_single_names;
+    string_list doors;        /* read-only folders in which the broker may change some names */
+    string_list single_names; /* the paths of the rules that open one, in a folder that is closed */
     struct floor floor;
     unsigned traps;
     bool withholds_new_files; /* the floor does, in some root */

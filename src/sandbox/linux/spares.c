@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-    SPARE_COUNT = 3,
+    FOLDER_COUNT = 3,
+    FILE_COUNT = 4,
     ABANDONED_AFTER_S = 7 * 24 * 60 * 60,
 };
 
@@ -23,7 +24,7 @@ static void sweep(const char *folder)
     for (const struct dirent64 *entry; (entry = listing_next(&listing));)
         if (fstatat(listing.fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             time(NULL) - status.st_mtime > ABANDONED_AFTER_S)
-            unlinkat(listing.fd, entry->d_name, AT_REMOVEDIR);
+            unlinkat(listing.fd, entry->d_name, S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0);
 }
 
 /* Making the state folder inside a root would be litter. */
@@ -35,7 +36,14 @@ static bool may_use(const char *state, const struct resolved *resolved)
                       rules_decide(&resolved->rules, above).access != ACCESS_WRITE));
 }
 
-void spares_make(struct arena *arena, const char *state, struct resolved *resolved)
+static bool make_file(char *pattern)
+{
+    AUTO_CLOSE int file = mkostemp(pattern, O_CLOEXEC);
+    return file >= 0 && fchmod(file, SPARE_FILE_MODE) == 0;
+}
+
+void spares_make(struct arena *arena, const char *state, struct resolved *resolved,
+                 struct spares *spares)
 {
     char spelled[PATH_MAX];
     char folder[PATH_MAX];
@@ -43,32 +51,50 @@ void spares_make(struct arena *arena, const char *state, struct resolved *resolv
         make_folders(AT_FDCWD, spelled, S_IRWXU) < 0 || !realpath(spelled, folder))
         return;
     sweep(folder);
-    while (resolved->spares.count < SPARE_COUNT) {
+    for (int i = 0; i < FOLDER_COUNT + FILE_COUNT; i++) {
+        bool is_folder = i < FOLDER_COUNT;
         char *path = arena_printf(arena, "%s/XXXXXX", folder);
-        if (!path || !mkdtemp(path) || !VECTOR_PUSH(arena, &resolved->spares, path))
+        if (!path || !(is_folder ? mkdtemp(path) != NULL : make_file(path)) ||
+            !VECTOR_PUSH(arena, is_folder ? &spares->folders : &spares->files, path) ||
+            !VECTOR_PUSH(arena, &resolved->spares, path))
             return;
     }
 }
 
-int spares_make_folder(const struct floor *floor, string_list *spares, const char *path)
+static bool move_one(string_list *spares, int folder, const char *name)
+{
+    if (!spares->count ||
+        renameat2(AT_FDCWD, spares->items[spares->count - 1], folder, name, RENAME_NOREPLACE) < 0)
+        return false;
+    spares->count--;
+    (void)utimensat(folder, name, NULL, AT_SYMLINK_NOFOLLOW);
+    return true;
+}
+
+int spares_make_folder(const struct floor *floor, struct spares *spares, const char *path)
 {
     char above[PATH_MAX];
     path_copy(above, path);
     path_to_parent(above);
-    AUTO_CLOSE int folder = open_exactly(AT_FDCWD, above, O_DIRECTORY);
+    AUTO_CLOSE int folder = open_parent(path);
     if (folder < 0)
         return -1;
-    if (spares->count && floor_splits(floor, above) &&
-        renameat2(AT_FDCWD, spares->items[spares->count - 1], folder, path_name(path),
-                  RENAME_NOREPLACE) == 0) {
-        spares->count--;
-        return utimensat(folder, path_name(path), NULL, AT_SYMLINK_NOFOLLOW);
-    }
-    return mkdirat(folder, path_name(path), S_IRWXU);
+    return floor_splits(floor, above) && move_one(&spares->folders, folder, path_name(path))
+               ? 0
+               : mkdirat(folder, path_name(path), S_IRWXU);
 }
 
-void spares_remove(string_list *spares)
+void spares_place_file(struct spares *spares, const char *path)
 {
-    while (spares->count)
-        rmdir(spares->items[--spares->count]);
+    AUTO_CLOSE int folder = open_parent(path);
+    if (folder >= 0)
+        move_one(&spares->files, folder, path_name(path));
+}
+
+void spares_remove(struct spares *spares)
+{
+    while (spares->folders.count)
+        rmdir(spares->folders.items[--spares->folders.count]);
+    while (spares->files.count)
+        unlink(spares->files.items[--spares->files.count]);
 }

@@ -1,6 +1,7 @@
 #include "sandbox/linux/widen.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "sandbox/linux/mounts.h"
 
 #include <errno.h>
@@ -88,13 +89,25 @@ static bool is_mounted_writable(const struct plan *plan, const struct node *node
     return decision.access == ACCESS_WRITE && !(decision.rule->flags & RULE_BY_NAME);
 }
 
+/* No door leads to a file that is a mount itself: a protected one, or one in a hidden folder. */
+static bool needs_mount(const struct plan *before, const struct plan *after,
+                        const struct node *node)
+{
+    char above[PATH_MAX];
+    if (is_mounted_writable(after, node))
+        return !is_mounted_writable(before, node);
+    return becomes_writable(before, after, node) && path_copy(above, node->path) &&
+           path_to_parent(above) &&
+           rules_decide(&after->resolved->rules, above).access != ACCESS_READ;
+}
+
 /* Each copy takes along the covers that lie below it. */
 static int copy_gains(const struct plan *before, const struct plan *after, int *copies,
                       struct error *error)
 {
     for (size_t i = 0; i < after->resolved->nodes.count; i++) {
         const struct node *node = &after->resolved->nodes.items[i];
-        if (!node->type || !is_mounted_writable(after, node) || is_mounted_writable(before, node))
+        if (!node->type || !needs_mount(before, after, node))
             continue;
         AUTO_CLOSE int file = open_node(node);
         if ((copies[i] = mount_copy_as(file, true)) < 0)

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,6 +30,16 @@ bool path_of(int file, char path[PATH_MAX])
     return true;
 }
 
+bool path_of_place(const struct place *place, char path[PATH_MAX])
+{
+    return path_of(place->folder, path) && path_join(path, path, place->name);
+}
+
+static const struct rule *single_name_over(const struct plan *plan, const char *path)
+{
+    return plan->single_names.count ? rules_single_name(&plan->resolved->rules, path) : NULL;
+}
+
 /* A file system that ignores case may report the path as the caller spelled it. */
 static bool is_respelled(const char *path, const char *guarded)
 {
@@ -54,6 +63,10 @@ static bool is_writable(const struct plan *plan, const char *path)
             same_file(&spelled, &real))
             return false;
     }
+    /* A folder at a single name has no protected paths until it has become a root. */
+    const struct rule *single = single_name_over(plan, path);
+    if (single)
+        return strcmp(single->path, path) == 0;
     return path[0] == '/' && rules_decide(&plan->resolved->rules, path).access == ACCESS_WRITE;
 }
 
@@ -66,20 +79,16 @@ bool may_change_place(const struct plan *plan, const struct place *place)
     if (!path_join(path, path, place->name))
         return in_writable;
     /* Else a root itself could be removed. */
-    return is_writable(plan, path) &&
-           (in_writable ||
-            (!words_contain(". ..", place->name) &&
-             (rules_decide(&plan->resolved->rules, path).rule->flags & RULE_BY_NAME)));
+    return is_writable(plan, path) && (in_writable || single_name_over(plan, path));
 }
 
-bool is_for_plain_file(const struct plan *plan, const struct place *place)
+bool is_single_name(const struct plan *plan, const struct place *place)
 {
     char path[PATH_MAX];
-    if (!plan->has_single_names || !path_of(place->folder, path) ||
-        !path_join(path, path, place->name))
+    if (!plan->single_names.count || !path_of_place(place, path))
         return false;
-    const struct rule *rule = rules_decide(&plan->resolved->rules, path).rule;
-    return rule && (rule->flags & RULE_BY_NAME) && strcmp(rule->path, path) == 0;
+    const struct rule *single = single_name_over(plan, path);
+    return single && strcmp(single->path, path) == 0;
 }
 
 bool may_name(const struct plan *plan, const struct place *place)

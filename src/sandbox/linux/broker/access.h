@@ -12,7 +12,7 @@ bool may_name(const struct plan *plan, const struct place *place);
 bool may_change_place(const struct plan *plan, const struct place *place);
 
 /* Whether a rule opens just this name. A symlink there could widen a later run. */
-bool is_for_plain_file(const struct plan *plan, const struct place *place);
+bool is_single_name(const struct plan *plan, const struct place *place);
 
 /* By the policy, at every level. `place` may be NULL; it helps with a file too deep for a path. */
 bool may_change(const struct plan *plan, int file, const struct place *place);
@@ -30,3 +30,5 @@ bool is_sealed(int file);
 
 /* For a folder too deep to have a path, that of the nearest above it: no rule lies deeper. */
 bool path_of(int file, char path[PATH_MAX]);
+
+bool path_of_place(const struct place *place, char path[PATH_MAX]);

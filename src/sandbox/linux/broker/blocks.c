@@ -32,9 +32,7 @@ void block_note(const struct caller *caller, enum operation operation, const cha
     if (!wants_block(caller) || !path_copy(block->target, target))
         return;
     block->operation = operation;
-
     (void)snprintf(path, sizeof path, "/proc/%d/comm", caller_process(caller));
-
     ssize_t length = read_kernel_file(AT_FDCWD, path, block->program, sizeof block->program);
     if (length > 0)
         block->program[length - 1] = '\0';
@@ -81,22 +79,12 @@ long block_name(const struct broker *broker, const struct caller *caller, const 
     AUTO_CLOSE int file = openat(place->folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     bool is_moot = file >= 0 ? naming <= NAMING_MAKES_SPECIAL
                              : naming == NAMING_REMOVES || naming == NAMING_MOVES;
-    if (!is_moot && is_closed(broker, place, naming, file) && path_of(place->folder, path) &&
-        path_join(path, path, place->name)) {
+    if (!is_moot && is_closed(broker, place, naming, file) && path_of_place(place, path)) {
         note_write(broker, caller, path, place->folder, W_OK | X_OK);
         caller->block->changes_name = caller->block->target[0];
         caller->block->makes_special = caller->block->target[0] && naming == NAMING_MAKES_SPECIAL;
     }
     return answer;
-}
-
-void block_request_folder(const struct caller *caller, const struct place *place)
-{
-    KEEP_ERRNO;
-    struct block *block = caller->block;
-    char path[PATH_MAX];
-    if (block && !place_is_taken(place) && path_of(place->folder, path))
-        block->is_request = path_join(block->target, path, place->name);
 }
 
 void block_change(const struct broker *broker, const struct caller *caller, int file)

@@ -19,9 +19,6 @@ enum naming {
 long block_name(const struct broker *broker, const struct caller *caller, const struct place *place,
                 enum naming naming, long answer);
 
-/* Has stile make the folder, for a name that a rule opens. */
-void block_request_folder(const struct caller *caller, const struct place *place);
-
 /* For a change to a file that the policy does not allow. */
 void block_change(const struct broker *broker, const struct caller *caller, int file);
 

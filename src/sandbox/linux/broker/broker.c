@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "sandbox/linux/broker/dispatch.h"
+#include "sandbox/linux/broker/errands.h"
 #include "sandbox/linux/identity.h"
 #include "sandbox/linux/widen.h"
 #include "sandbox/observer.h"
@@ -39,17 +40,17 @@ static int imitate(const struct broker *broker, const struct caller *caller, uin
 static unsigned hold(struct broker *broker, const struct seccomp_notif *request,
                      const struct block *block)
 {
-    if (!block->is_request && (!broker->asks || block->is_futile || block->hindrance))
+    if (!block->errand && (!broker->asks || block->is_futile || block->hindrance))
         return 0;
-    return held_add(broker->held, request, block->is_request);
+    return held_add(broker->held, request, block->errand);
 }
 
-/* `call` waits if it has been held before: then it is not named again. */
+/* `call` waits if it has been held before. One that has been asked about is not named again. */
 static void serve_call(struct broker *broker, const struct held_call *call, uint64_t *effective)
 {
     const struct seccomp_notif *request = &call->request;
     struct block noted;
-    struct block *block = broker->blocks < 0 || call->for_folder ? NULL : &noted;
+    struct block *block = broker->blocks < 0 ? NULL : &noted;
     memset(&noted, 0, offsetof(struct block, target) + 1);
     pthread_mutex_lock(&broker->lock);
     struct caller caller = {.listener = broker->listener,
@@ -57,12 +58,14 @@ static void serve_call(struct broker *broker, const struct held_call *call, uint
                             .thread = (pid_t)request->pid,
                             .dossier = dossier_of(&broker->dossiers, (pid_t)request->pid),
                             .block = block,
-                            .names_blocks = broker->watched && !call->waits,
-                            .awaited_folder = call->for_folder,
+                            .names_blocks = broker->watched && (!call->waits || call->errand),
+                            .awaited = call->errand,
                             .view_has_changed =
                                 broker->plan->revision && broker->plan->level == LEVEL_FULL};
-    long answer =
-        imitate(broker, &caller, effective) < 0 ? -1 : dispatch(broker, &caller, &request->data);
+    long answer = -1;
+    if (imitate(broker, &caller, effective) == 0 &&
+        !errand_send_for_new_root(broker->plan, &caller))
+        answer = dispatch(broker, &caller, &request->data);
     int cause = errno;
     bool is_blocked =
         block && block->target[0] &&

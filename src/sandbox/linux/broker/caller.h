@@ -16,8 +16,8 @@ struct caller {
     uint64_t id;
     pid_t thread;
     struct block *block; /* for what the call is refused, or NULL; only until its handler returns */
-    bool names_blocks;   /* else `block` takes only a request */
-    bool awaited_folder;
+    bool names_blocks;   /* else `block` takes only an errand */
+    enum errand awaited;
     bool view_has_changed;   /* its descriptors may lie on mounts that a grant has covered */
     struct dossier *dossier; /* or NULL; only until the handler returns */
 };

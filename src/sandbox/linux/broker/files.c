@@ -9,6 +9,7 @@
 #include "sandbox/linux/broker/ancestry.h"
 #include "sandbox/linux/broker/blocks.h"
 #include "sandbox/linux/broker/defer.h"
+#include "sandbox/linux/broker/errands.h"
 #include "sandbox/linux/broker/git.h"
 #include "sandbox/linux/broker/glance.h"
 
@@ -138,6 +139,14 @@ static long open_existing(const struct opening *opening, int found)
     return caller_give_fd(opening->caller, take_fd(&opened), reopening.flags & O_CLOEXEC);
 }
 
+/* Whether the floor would keep a new file there from being read; see spares.h. */
+static bool needs_spare(const struct plan *plan, const struct place *place)
+{
+    char folder[PATH_MAX];
+    return is_single_name(plan, place) && path_of(place->folder, folder) &&
+           floor_splits(&plan->floor, folder);
+}
+
 /* Fails with EEXIST if anything is there. */
 static long create(const struct opening *opening)
 {
@@ -159,9 +168,14 @@ static long create(const struct opening *opening)
     }
     if (caller_adopt_umask(opening->caller) < 0 || !caller_is_waiting(opening->caller))
         return -1;
-    AUTO_CLOSE int folder = door_to_folder(broker->plan, &broker->doors, place);
-    int file = openat(folder < 0 ? place->folder : folder, place->name, flags | O_EXCL | O_CLOEXEC,
-                      (mode_t)opening->how.mode);
+    if (needs_spare(broker->plan, place) && errand_send(opening->caller, ERRAND_MAKE_FILE, place))
+        return -1;
+    AUTO_CLOSE int door = door_to_folder(broker->plan, &broker->doors, place);
+    int folder = door < 0 ? place->folder : door;
+    mode_t mode = (mode_t)opening->how.mode;
+    int file = errand_take_file(opening->caller, folder, place->name, flags, mode);
+    if (file < 0)
+        file = openat(folder, place->name, flags | O_EXCL | O_CLOEXEC, mode);
     if (file < 0 && errno == EROFS)
         return block_name(broker, opening->caller, place, NAMING_MAKES, -1);
     return caller_give_fd(opening->caller, file, flags & O_CLOEXEC);

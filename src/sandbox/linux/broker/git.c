@@ -50,8 +50,7 @@ static bool find_entry(const struct broker *broker, const struct place *place, s
 {
     char path[PATH_MAX];
     if (!broker->plan->allows_git || !place->name[0] || words_contain(". ..", place->name) ||
-        !path_of(place->folder, path) || !path_join(path, path, place->name) ||
-        !is_opened(broker, path, entry) ||
+        !path_of_place(place, path) || !is_opened(broker, path, entry) ||
         !replace_fd(&entry->folder, make_writable(broker, place->folder)))
         return false;
     entry->name = place->name;

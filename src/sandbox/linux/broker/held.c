@@ -6,11 +6,11 @@
 #define BIT(signal) (UINT64_C(1) << ((signal)-1))
 
 unsigned held_add(struct held_call held[HELD_LIMIT], const struct seccomp_notif *request,
-                  bool for_folder)
+                  enum errand errand)
 {
     for (unsigned i = 0; i < HELD_LIMIT; i++) {
         if (!held[i].waits) {
-            held[i] = (struct held_call){true, for_folder, *request};
+            held[i] = (struct held_call){true, errand, *request};
             return i + 1;
         }
     }
@@ -31,7 +31,7 @@ void held_interrupt(const struct held_call held[HELD_LIMIT], int listener)
     const uint64_t urgent =
         BIT(SIGHUP) | BIT(SIGINT) | BIT(SIGQUIT) | BIT(SIGTERM) | BIT(SIGTSTP) | BIT(SIGSTOP);
     for (const struct held_call *call = held; call < held + HELD_LIMIT; call++) {
-        if (!call->waits || call->for_folder)
+        if (!call->waits || call->errand)
             continue;
         const struct caller caller = {
             .listener = listener, .id = call->request.id, .thread = (pid_t)call->request.pid};

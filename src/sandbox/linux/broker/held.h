@@ -9,13 +9,13 @@ enum {
 
 struct held_call {
     bool waits;
-    bool for_folder; /* stile is making one for it */
+    enum errand errand; /* if it waits for no answer of the user's */
     struct seccomp_notif request;
 };
 
 /* Returns its ticket, or 0 if all places are taken. */
 unsigned held_add(struct held_call held[HELD_LIMIT], const struct seccomp_notif *request,
-                  bool for_folder);
+                  enum errand errand);
 
 /* It does not wait if there is no such ticket. */
 struct held_call held_take(struct held_call held[HELD_LIMIT], unsigned ticket);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/blocks.h"
+#include "sandbox/linux/broker/errands.h"
 #include "sandbox/linux/broker/git.h"
 #include "sandbox/linux/broker/glance.h"
 
@@ -32,10 +33,11 @@ static int admit_new(const struct broker *broker, const struct caller *caller, m
 {
     enum guarding tolerated = S_ISDIR(type) ? GUARDING_PARENT : GUARDING_NONE;
     if (guards_check(&broker->guards, place) <= tolerated &&
-        (S_ISREG(type) || !is_for_plain_file(broker->plan, place)))
+        (S_ISREG(type) || !is_single_name(broker->plan, place)))
         return admit(broker, caller, place);
-    if (S_ISDIR(type) && is_for_plain_file(broker->plan, place))
-        block_request_folder(caller, place);
+    if (S_ISDIR(type) && is_single_name(broker->plan, place) &&
+        errand_send(caller, ERRAND_MAKE_FOLDER, place))
+        return -1;
     /* `mkdir -p` has to get past a protected folder that exists. */
     errno = place_is_taken(place) ? EEXIST : EACCES;
     return -1;
@@ -49,26 +51,12 @@ static int find_new_place(const struct broker *broker, const struct caller *call
                : admit_new(broker, caller, type, place);
 }
 
-/* stile makes a folder that is granted by name, so that it can become a root. */
-static bool adopt_granted_folder(const struct broker *broker, const struct place *place,
-                                 mode_t mode)
-{
-    int cause = errno;
-    mode_t mask = umask(0);
-    umask(mask);
-    AUTO_CLOSE int folder = open_exactly(place->folder, place->name, O_DIRECTORY);
-    bool adopted = folder >= 0 && may_change(broker->plan, folder, NULL) &&
-                   chmod(path_of_fd(folder).text, mode & ~mask & ACCESSPERMS) == 0;
-    errno = cause;
-    return adopted;
-}
-
 static long make_folder(const struct broker *broker, const struct caller *caller,
                         struct place *place, mode_t mode)
 {
-    int answer = admit_new(broker, caller, S_IFDIR, place);
-    if (caller->awaited_folder && adopt_granted_folder(broker, place, mode))
+    if (errand_take_folder(broker->plan, caller, place, mode))
         return 0;
+    int answer = admit_new(broker, caller, S_IFDIR, place);
     if (answer == 0)
         answer = mkdirat(place->folder, place->last, mode);
     if (answer == 0)
@@ -148,10 +136,10 @@ static long move(const struct broker *broker, struct place *source, struct place
                  unsigned flags)
 {
     const struct plan *plan = broker->plan;
-    bool is_unfit =
-        is_for_plain_file(plan, destination) && !is_plain_file(source->folder, source->name);
-    if (is_unfit ||
-        ((flags & (RENAME_EXCHANGE | RENAME_WHITEOUT)) && is_for_plain_file(plan, source)) ||
+    bool from_single = is_single_name(plan, source);
+    bool to_single = is_single_name(plan, destination);
+    if (((from_single || to_single) && !is_plain_file(source->folder, source->name)) ||
+        (from_single && (flags & (RENAME_EXCHANGE | RENAME_WHITEOUT))) ||
         guards_check(&broker->guards, source) || guards_check(&broker->guards, destination)) {
         /* `mv file folder` first tries the folder's own name, and goes on only after EEXIST. */
         errno = (flags & RENAME_NOREPLACE) && place_is_taken(destination) ? EEXIST : EACCES;
@@ -159,6 +147,10 @@ static long move(const struct broker *broker, struct place *source, struct place
     }
     if (!may_name(broker->plan, source) || !may_name(broker->plan, destination))
         return ANSWER_CONTINUE;
+    /* Any other source could have turned into a symlink by now. With walls it is another mount. */
+    errno = EXDEV;
+    if (to_single && !from_single)
+        return -1;
     door_to_place(plan, &broker->doors, source);
     door_to_place(plan, &broker->doors, destination);
     return syscall(SYS_renameat2, source->folder, source->last, destination->folder,

@@ -177,7 +177,8 @@ static long bind_path(struct broker *broker, const struct caller *caller, int so
     AUTO_CLOSE int cwd = lookup_fd(caller, AT_FDCWD);
     if (cwd < 0 || lookup_place_from(caller, cwd, &place) < 0)
         return -1;
-    if (guards_check(&broker->guards, &place) == GUARDING_FULL || !may_name(broker->plan, &place)) {
+    if (guards_check(&broker->guards, &place) == GUARDING_FULL || !may_name(broker->plan, &place) ||
+        is_single_name(broker->plan, &place)) {
         errno = place_is_taken(&place) ? EADDRINUSE : EACCES;
         return block_name(broker, caller, &place, NAMING_MAKES_SPECIAL, -1);
     }
