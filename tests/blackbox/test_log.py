@@ -35,11 +35,12 @@ def test_it_has_runs_blocks_and_decisions(box):
 
 @chooses_its_level
 def test_it_shows_one_project_unless_asked_for_all(box):
-    box.run(["git", "status"])
+    box.run(["git", "status"], "--allow-domain", "a.test")
     box.run(["true"], "--add-dir", "missing")
     assert events(box) == ["started", "ended", "started", "failed"]
     assert events(box, cwd=box.sibling) == []
-    assert "git status: workspace-write" in output(box.cli("log", "--all", cwd=box.sibling))
+    text = output(box.cli("log", "--all", cwd=box.sibling))
+    assert "git status: workspace-write, network filtered" in text
 
 
 @chooses_its_level
