@@ -57,7 +57,8 @@ stile_layer(rpc base)
 stile_layer(cli rpc approval patch config sandbox)
 stile_layer(model config)
 stile_layer(review model)
-stile_layer(agent review cli model)
+stile_layer(mcp rpc approval model)
+stile_layer(agent mcp review cli model)
 stile_layer(server agent)
 stile_layer(console server agent)
 
@@ -124,6 +125,8 @@ set_target_properties(stile-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY libexec/st
 include(cmake/library.cmake)
 
 stile_import(edit histedit.h edit)
+stile_import(crypto openssl/evp.h crypto)
+target_link_libraries(stile_mcp PUBLIC stile_static imported::crypto imported::event)
 target_link_libraries(stile_agent PUBLIC stile_static)
 target_link_libraries(stile_console PUBLIC imported::edit)
 install(TARGETS stile-agent DESTINATION libexec/stile)

@@ -2,8 +2,10 @@
 
 #include "agent/guidance.h"
 #include "agent/images.h"
+#include "agent/servers.h"
 #include "agent/session.h"
 #include "agent/tools.h"
+#include "config/servers.h"
 #include "model/items.h"
 #include "model/lenient.h"
 #include "model/wire.h"
@@ -42,6 +44,8 @@ void agent_idle(struct agent *agent)
     ARRAY_EACH (session, agent->sessions)
         if (*session)
             job_advance(&(*session)->job, 0);
+    VECTOR_EACH (server, &agent->servers)
+        mcp_idle(server);
 }
 
 static bool tick(void *context)
@@ -103,6 +107,7 @@ int agent_switch(struct agent *agent, const string_list *flags, struct error *er
         return -1;
     }
     agent_end_sessions(agent);
+    json_object_clear(agent->allowed_tools);
     return 0;
 }
 
@@ -158,7 +163,8 @@ static int make_environment(struct agent *agent, struct error *error)
     const char *id = arena_printf(arena, "CODEX_THREAD_ID=%s", agent->thread.id);
     bool made = id && VECTOR_PUSH(arena, &agent->environment, id);
     for (char **variable = environ; *variable; variable++)
-        if (!is_fixed(*variable) && !provider_owns_variable(&agent->first->settings, *variable))
+        if (!is_fixed(*variable) && !provider_owns_variable(&agent->first->settings, *variable) &&
+            !servers_own_variable(&agent->first->settings, *variable))
             made &= VECTOR_PUSH(arena, &agent->environment, *variable);
     ARRAY_EACH (variable, fixed_variables)
         made &= VECTOR_PUSH(arena, &agent->environment, *variable);
@@ -195,7 +201,7 @@ int agent_begin(struct agent *agent, struct error *error)
         agent_warn(agent, *notice);
     JSON_EACH (item, agent->thread.items)
         agent_show_reviewer(agent, item);
-    return 0;
+    return servers_start(agent, error);
 }
 
 void agent_save(struct agent *agent)
@@ -222,6 +228,8 @@ void agent_close(struct agent *agent)
     agent_end_sessions(agent);
     VECTOR_EACH (tool, &agent->tools)
         json_decref(tool->definition);
+    fleet_close(&agent->servers);
+    json_decref(agent->allowed_tools);
     json_decref(agent->guidance);
     json_decref(agent->images);
     json_decref(agent->schema);

@@ -5,6 +5,7 @@
 #include "agent/confinement.h"
 #include "agent/thread.h"
 #include "approval/rulebook.h"
+#include "mcp/fleet.h"
 #include "model/client.h"
 #include "review/reviewer.h"
 
@@ -31,6 +32,8 @@ struct agent {
     bool has_one_turn;          /* if it is set, no command outlasts the turn */
     stile_loopback *loopback;
     VECTOR(struct tool) tools;
+    struct fleet servers;
+    json_t *allowed_tools; /* of theirs, by name, for the conversation; or NULL */
     struct session *sessions[MOST_SESSIONS]; /* the commands that are running */
     unsigned session_count, item_count;      /* so far */
     size_t compacted_items;
@@ -46,7 +49,7 @@ int agent_open(struct agent *agent, const struct options *options, struct audien
 /* Before agent_begin: goes on with a saved conversation. */
 int agent_resume(struct agent *agent, const char *id, struct error *error);
 
-/* Sends the first events, and reads AGENTS.md. */
+/* Sends the first events, reads AGENTS.md, and starts the MCP servers. */
 int agent_begin(struct agent *agent, struct error *error);
 
 /* Works on the prompt until the model has no more calls, and appends its last message to `answer`.

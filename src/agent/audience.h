@@ -34,4 +34,6 @@ struct audience {
     /* As for a waiter. Once it is false, it has to stay so until the turn is over. */
     bool (*tick)(void *context);
     void *context;
+    /* The result for an MCP server's elicitation/create, or NULL to decline. It may be NULL. */
+    json_t *(*fill)(void *context, const char *server, const json_t *params);
 };

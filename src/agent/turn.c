@@ -2,6 +2,7 @@
 #include "agent/agent.h"
 #include "agent/briefing.h"
 #include "agent/compaction.h"
+#include "agent/servers.h"
 #include "agent/tools.h"
 #include "model/items.h"
 #include "model/lenient.h"
@@ -76,7 +77,7 @@ static void announce(struct agent *agent, const json_t *item)
 static int take_step(struct agent *agent, struct buffer *answer, struct error *error)
 {
     struct model_reply reply = {0};
-    if (get_reply(agent, &reply, error) < 0)
+    if (servers_update(agent, error) < 0 || get_reply(agent, &reply, error) < 0)
         return -1;
     AUTO_JSON json_t *items = reply.items;
     /* Before any of its calls runs, so that a crash can't lead to one running again. */

@@ -47,6 +47,11 @@ int run_apply_patch(struct arena *arena, const struct options *options, struct e
 int run_grants(struct arena *arena, const struct options *options, struct error *error);
 int run_log(struct arena *arena, const struct options *options, struct error *error);
 int run_make_loopback(struct arena *arena, const struct options *options, struct error *error);
+int run_mcp_list(struct arena *arena, const struct options *options, struct error *error);
+int run_mcp_get(struct arena *arena, const struct options *options, struct error *error);
+int run_mcp_logout(struct arena *arena, const struct options *options, struct error *error);
+int run_mcp_remove(struct arena *arena, const struct options *options, struct error *error);
+int run_mcp_add(struct arena *arena, const struct options *options, struct error *error);
 int run_trust(struct arena *arena, const struct options *options, struct error *error);
 
 /* What `doctor` runs in its trial sandbox. */

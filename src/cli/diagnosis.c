@@ -5,6 +5,7 @@
 #include "cli/proof.h"
 #include "cli/reachable.h"
 #include "config/load.h"
+#include "config/servers.h"
 #include "config/network.h"
 #include "policy/environment.h"
 #include "sandbox/levels.h"
@@ -16,6 +17,7 @@
 struct patient {
     struct settings settings;
     struct boundary boundary;
+    const json_t *servers;
     bool loaded;
     struct error load_error;
 };
@@ -187,13 +189,47 @@ static void check_provider(struct patient *patient, struct finding *finding)
 static void check_servers(struct patient *patient, struct finding *finding)
 {
     const struct value *servers = value_get(patient->settings.root, "mcp_servers");
-    VALUE_EACH (server, servers) {
-        const struct value *enabled = value_get(server, "enabled");
+    VALUE_EACH (server, servers)
         add_detail(finding, arena_printf(finding->arena, "%s is %s", server->key,
-                                         !enabled || enabled->boolean ? "enabled" : "disabled"));
-    }
-    conclude(finding, "ok", "%u defined, and none was started", servers ? servers->count : 0);
+                                         server_is_enabled(server) ? "enabled" : "disabled"));
+    conclude(finding, "ok", "%u defined", servers ? servers->count : 0);
     warn_of(&patient->settings.disabled_servers, finding);
+}
+
+/* As for the agent, only a required server's trouble is a failure. */
+static void note_server(const struct value *table, const json_t *report, struct finding *finding)
+{
+    bool is_required = value_is_true(value_get(table, "required"));
+    JSON_EACH (stage, json_object_get(report, "stages")) {
+        const char *name = json_text_at(stage, "stage");
+        const char *detail = json_text_at(stage, "detail");
+        if (json_text_is(stage, "status", "skipped"))
+            continue;
+        bool passed = json_text_is(stage, "status", "ok");
+        const char *line =
+            arena_printf(finding->arena, "%s: %s%s: %s", table->key, passed ? "" : "not ", name, detail);
+        add_detail(finding, line);
+        if (line && !passed && (is_required || strcmp(finding->status, "ok") == 0))
+            conclude(finding, is_required ? "fail" : "warning", "%s", line);
+    }
+    JSON_EACH (warning, json_object_get(report, "warnings"))
+        add_detail(finding,
+                   arena_printf(finding->arena, "%s: %s", table->key, json_string_value(warning)));
+}
+
+static void check_connections(struct patient *patient, struct finding *finding)
+{
+    const struct settings *settings = &patient->settings;
+    conclude(finding, "ok", "%zu enabled, and none failed", json_array_size(patient->servers));
+    if (!patient->servers && servers_any_enabled(settings))
+        conclude(finding, "warning", "none was tried, as %s is missing; install all of stile",
+                 settings->places.agent ? settings->places.agent : "/proc");
+    JSON_EACH (report, patient->servers) {
+        const struct value *table =
+            value_get(value_get(settings->root, "mcp_servers"), json_text_at(report, "name"));
+        if (table)
+            note_server(table, report, finding);
+    }
 }
 
 static const struct check {
@@ -205,6 +241,7 @@ static const struct check {
     {"config.precedence", false, check_precedence}, {"sandbox.filesystem", true, check_filesystem},
     {"sandbox.network", true, check_network},       {"sandbox.platform", false, check_platform},
     {"model.provider", true, check_provider},       {"mcp.config", true, check_servers},
+    {"mcp.servers", true, check_connections},
 };
 
 static json_t *run_one(struct patient *patient, const struct check *check)
@@ -229,9 +266,9 @@ static json_t *run_one(struct patient *patient, const struct check *check)
                      "remediation", json_text(remedy));
 }
 
-json_t *diagnose(struct arena *arena, const struct request *request)
+json_t *diagnose(struct arena *arena, const struct request *request, const json_t *servers)
 {
-    struct patient patient = {0};
+    struct patient patient = {.servers = servers};
     patient.loaded = settings_load(arena, request, &patient.settings, &patient.load_error) == 0 &&
                      boundary_build(&patient.settings, &patient.boundary, &patient.load_error) == 0;
     AUTO_JSON json_t *results = json_object();

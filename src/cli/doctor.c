@@ -1,6 +1,8 @@
 /* stile doctor: finds the first thing in the way, from the files to the kernel. */
 #include "cli/commands.h"
 #include "cli/diagnosis.h"
+#include "config/load.h"
+#include "config/servers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,9 +33,10 @@ static void print_checks(json_t *checks, bool with_details)
     }
 }
 
-int run_doctor(struct arena *arena, const struct options *options, struct error *error)
+int doctor_report(struct arena *arena, const struct options *options, const json_t *servers,
+                  struct error *error)
 {
-    AUTO_JSON json_t *checks = diagnose(arena, &options->request);
+    AUTO_JSON json_t *checks = diagnose(arena, &options->request, servers);
     if (!checks)
         return error_no_memory(error);
     bool failed = any_has(checks, "fail");
@@ -48,4 +51,14 @@ int run_doctor(struct arena *arena, const struct options *options, struct error 
         print_checks(checks, !options->summary);
     }
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int run_doctor(struct arena *arena, const struct options *options, struct error *error)
+{
+    struct settings settings;
+    /* That returns only if it fails, which one of the checks then says. */
+    if (settings_load(arena, &options->request, &settings, error) == 0 &&
+        servers_any_enabled(&settings))
+        (void)run_in_second(arena, options, error);
+    return doctor_report(arena, options, NULL, error);
 }

@@ -17,6 +17,11 @@ struct options {
     string_list images;
     const char *color, *last_message_file, *schema_file;
     string_list rule_files;
+    struct {
+        const char *url, *token_variable, *scopes;
+        string_list variables;
+        bool no_browser;
+    } mcp;
     bool pretty, resolve_executables;
     char *const *arguments;        /* as they were given */
     bool all;                      /* projects */

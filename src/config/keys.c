@@ -135,6 +135,14 @@ static const struct key forwarded_variable[] = {
     {0},
 };
 
+static const struct key oauth[] = {
+    {"client_id client_secret", TAKES_STRING, .summary = "A client that is registered already."},
+    {"callback_url", TAKES_STRING, .summary = "Its redirect URL, on the loopback."},
+    {"callback_port", TAKES_INTEGER, .summary = "A fixed port for that."},
+    {.names = "*"},
+    {0},
+};
+
 static const struct key server[] = {
     {"command cwd", TAKES_STRING, .summary = "A server on standard streams, and its folder."},
     {"args", TAKES_STRINGS, .summary = "Its arguments."},
@@ -154,11 +162,16 @@ static const struct key server[] = {
     {"default_tools_approval_mode", TAKES_STRING, KEY_RESTRICTS, .choices = TOOL_APPROVALS,
      .summary = "When to ask before a tool runs."},
     {"tools", TAKES_TABLE, KEY_RESTRICTS, .members = tools},
+    {"permissions", TAKES_STRING, KEY_STILE_ONLY | KEY_RESTRICTS,
+     .summary = "The permission profile that its command runs in."},
+    {"scopes", TAKES_STRINGS, .summary = "What `stile mcp login` asks for."},
+    {"oauth_resource", TAKES_STRING, .summary = "The resource that it asks for."},
+    {"oauth", TAKES_TABLE, .members = oauth},
     {"bearer_token",
      .replacement = "put the token in a variable, and name that in bearer_token_env_var"},
     {.names =
-         "auth environment_id http_headers_helper http_headers_helper_env_vars name oauth "
-         "oauth_resource omit_tools_from scopes startup_readiness supports_parallel_tool_calls "
+         "auth environment_id http_headers_helper http_headers_helper_env_vars name "
+         "omit_tools_from startup_readiness supports_parallel_tool_calls "
          "tool_input_schema_max_bytes"},
     {0},
 };

@@ -4,8 +4,8 @@
 
 #include "base/words.h"
 #include "config/toml.h"
+#include "config/toml_quote.h"
 
-#include <stdio.h>
 #include <string.h>
 
 struct edit {
@@ -43,36 +43,9 @@ static const char *inside_braces(const char *text, const struct value *table)
     return content && *content == '{' ? content + 1 : NULL;
 }
 
-static const char *quote(struct arena *arena, const char *text)
-{
-    char *quoted = arena_alloc(arena, strlen(text) * strlen("\\u0000") + sizeof "\"\"");
-    if (!quoted)
-        return NULL;
-    char *end = stpcpy(quoted, "\"");
-    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
-        if (*next < ' ' || *next == 0x7f) {
-            end += snprintf(end, sizeof "\\u0000", "\\u%04x", *next);
-            continue;
-        }
-        if (*next == '"' || *next == '\\')
-            *end++ = '\\';
-        *end++ = (char)*next;
-    }
-    *end = '"';
-    return quoted;
-}
-
 static const struct value *level_of(const struct value *root, const char *project)
 {
     return value_get(value_get(value_get(root, "projects"), project), "trust_level");
-}
-
-static size_t count_leaves(const struct value *value)
-{
-    size_t count = value->type != VALUE_TABLE;
-    VALUE_EACH (item, value)
-        count += count_leaves(item);
-    return count;
 }
 
 enum {
@@ -84,7 +57,7 @@ static bool list_edits(struct arena *arena, const char *text, const struct value
 {
     const char *end = strchr(text, '\0');
     const char *newline = strstr(text, "\r\n") ? "\r\n" : "\n";
-    const char *key = quote(arena, project);
+    const char *key = toml_quote(arena, project);
     const char *pair = arena_printf(arena, "trust_level = \"%s\"", level);
     if (!key || !pair)
         return false;
@@ -92,7 +65,7 @@ static bool list_edits(struct arena *arena, const char *text, const struct value
     const struct value *entry = value_get(projects, project);
 
     const char *old = find_content(text, level_of(root, project));
-    edits[0] = (struct edit){old, old ? toml_skip_string(old, end) : NULL, quote(arena, level)};
+    edits[0] = (struct edit){old, old ? toml_skip_string(old, end) : NULL, toml_quote(arena, level)};
 
     const char *line_end = end > text && end[-1] != '\n' ? newline : "";
     edits[1] = (struct edit){end, end,
@@ -128,7 +101,7 @@ const char *trust_edit(struct arena *arena, const char *name, const char *text, 
         return NULL;
     if (value_is(level_of(before, project), level))
         return text;
-    size_t leaves = count_leaves(before) + !level_of(before, project);
+    size_t leaves = value_count_leaves(before) + !level_of(before, project);
     struct edit edits[EDIT_COUNT];
     if (!list_edits(arena, text, before, project, level, edits)) {
         error_no_memory(error);
@@ -141,7 +114,7 @@ const char *trust_edit(struct arena *arena, const char *name, const char *text, 
                                  : NULL;
         const struct value *after =
             edited ? toml_parse(arena, &source, edited, strlen(edited), error) : NULL;
-        if (after && value_is(level_of(after, project), level) && count_leaves(after) == leaves)
+        if (after && value_is(level_of(after, project), level) && value_count_leaves(after) == leaves)
             return edited;
     }
     error_set(error,

@@ -159,3 +159,11 @@ int value_error(struct error *error, const struct value *value, const char *form
     va_end(arguments);
     return value_wrap(error, value);
 }
+
+size_t value_count_leaves(const struct value *value)
+{
+    size_t count = value->type != VALUE_TABLE;
+    VALUE_EACH (item, value)
+        count += value_count_leaves(item);
+    return count;
+}

@@ -67,6 +67,9 @@ bool value_is(const struct value *value, const char *string);
 /* Whether two values have the same content, wherever they were set. Times never do. */
 bool value_equals(const struct value *left, const struct value *right);
 
+/* How many values that are no tables it is, or holds. */
+size_t value_count_leaves(const struct value *value);
+
 /* Whether an array holds this string. */
 bool value_lists(const struct value *array, const char *string);
 

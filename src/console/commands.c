@@ -14,6 +14,9 @@ static const struct {
     {"", run_talk},
     {"resume", run_talk},
     {"exec", run_exec},
+    {"mcp check", run_mcp_check},
+    {"mcp login", run_mcp_login},
+    {"doctor", run_doctor_with_servers},
     {"mcp-server", run_mcp_server},
 };
 

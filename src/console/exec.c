@@ -38,12 +38,6 @@ static void print_event(void *context, const json_t *event)
         caught.quit = 1;
 }
 
-static bool goes_on(void *context)
-{
-    (void)context;
-    return !caught.interrupt && !caught.quit;
-}
-
 static int read_input(struct buffer *input, struct error *error)
 {
     if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, SILENT_INPUT_MS) == 0)
@@ -166,7 +160,7 @@ int run_exec(struct arena *arena, const struct options *options, struct error *e
     struct execution execution = {.view.output_lines = OUTPUT_LINES, .options = options};
     screen_open(&execution.view.screen, stderr, options->color);
     struct audience audience = {.event = options->json ? print_event : view_event,
-                                .tick = options->json ? goes_on : view_tick,
+                                .tick = options->json ? signals_allow : view_tick,
                                 .context = &execution};
     bool failed =
         agent_open(&execution.agent, options, audience, error) < 0 ||

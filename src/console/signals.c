@@ -28,3 +28,9 @@ void signals_catch(void)
     /* A conversation that is too large to save is a warning. */
     (void)signal(SIGXFSZ, SIG_IGN);
 }
+
+bool signals_allow(void *unused)
+{
+    (void)unused;
+    return !caught.interrupt && !caught.quit;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <signal.h>
+#include <stdbool.h>
 
 extern struct caught {
     volatile sig_atomic_t interrupt; /* Ctrl-C; whoever acts on it clears it */
@@ -10,3 +11,6 @@ extern struct caught {
 } caught;
 
 void signals_catch(void);
+
+/* A waiter's tick: false once the user has interrupted, or stile is to quit. */
+bool signals_allow(void *unused);

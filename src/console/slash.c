@@ -109,6 +109,23 @@ static int point_to_permissions(struct talk *talk, struct error *error)
     return 0;
 }
 
+static int show_servers(struct talk *talk, struct error *error)
+{
+    (void)error;
+    struct screen *screen = &talk->view.screen;
+    VECTOR_EACH (server, &talk->agent.servers) {
+        AUTO_BUFFER struct buffer tools = {0};
+        JSON_EACH (tool, server->tools)
+            buffer_printf(&tools, "%s%s", tools.length ? ", " : "", json_text_at(tool, "name"));
+        screen_line(screen, server->link ? STYLE_PLAIN : STYLE_RED, "  %-10s %s",
+                    server->peer.table->key,
+                    server->link ? buffer_text(&tools) : server->failure.message);
+    }
+    if (talk->agent.servers.count == 0)
+        screen_line(screen, STYLE_PLAIN, "No MCP server is enabled; see stile mcp list");
+    return 0;
+}
+
 static int show_status(struct talk *talk, struct error *error)
 {
     const struct agent *agent = &talk->agent;
@@ -178,6 +195,7 @@ static const struct {
 } slash_commands[] = {
     {"/permissions", switch_posture, "choose what commands may do, and who is asked"},
     {"/approvals", point_to_permissions, NULL},
+    {"/mcp", show_servers, "list the MCP servers and their tools"},
     {"/status", show_status, "show the folders, the posture, the context and the limits"},
     {"/approve", approve_denial, "let one retry through of what auto-review denied"},
     {"/compact", compact, "put a summary in the place of the conversation so far"},

@@ -122,7 +122,7 @@ static int open_and_converse(struct talk *talk, struct invocation *invocation, b
 {
     struct agent *agent = &talk->agent;
     const struct options *options = talk->options;
-    struct audience audience = {view_event, view_text, talk_ask, view_tick, talk};
+    struct audience audience = {view_event, view_text, talk_ask, view_tick, talk, talk_fill};
     if (agent_open(agent, options, audience, error) < 0 ||
         (resumes && !invocation->id && !options->last &&
          pick_saved(talk, &invocation->id, error) < 0))

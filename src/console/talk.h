@@ -15,6 +15,9 @@ struct talk {
 /* In questions.c. This is the audience's `ask`. */
 enum consent talk_ask(void *context, const struct question *question);
 
+/* In forms.c. This is its `fill`. */
+json_t *talk_fill(void *talk, const char *server, const json_t *params);
+
 /* Asks until the answer is one of the words of `choices`, or its first letter, and returns its
  * place among them. Ctrl-C and Ctrl-D give -1. An empty line gives `usual`, unless that is -1. */
 int talk_choose(struct talk *talk, const char *label, const char *choices, int usual);

@@ -4,8 +4,10 @@
 #include "base/clock.h"
 #include "config/network.h"
 #include "console/signals.h"
+#include "mcp/tool.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 
 enum {
     LINE_BYTES = 200, /* on average, in the output that is shown */
@@ -48,10 +50,34 @@ static void show_change(struct screen *screen, const json_t *change)
     }
 }
 
+static void show_call(struct view *view, const json_t *item)
+{
+    char *arguments = json_dumps(json_object_get(item, "arguments"), 0);
+    screen_line(&view->screen, STYLE_BOLD, "mcp %s %s %.400s", json_text_at(item, "server"),
+                json_text_at(item, "tool"), arguments ? arguments : "");
+    free(arguments);
+}
+
+static void show_call_result(struct view *view, const json_t *item)
+{
+    const json_t *result = json_object_get(item, "result");
+    AUTO_JSON json_t *as_sent =
+        json_pack("{sO* sO*}", "content", json_object_get(result, "content"), "structuredContent",
+                  json_object_get(result, "structured_content"));
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_add_text(&text, json_text_at(json_object_get(item, "error"), "message"));
+    tool_write_result(as_sent, &text);
+    AUTO_JSON json_t *ending = json_pack("{ss ss}", "aggregated_output", buffer_text(&text),
+                                         "status", json_text_at(item, "status"));
+    show_ending(view, ending);
+}
+
 static void show_start(struct view *view, json_t *item)
 {
     if (json_text_is(item, "type", "command_execution"))
         show_command(view, item);
+    else if (json_text_is(item, "type", "mcp_tool_call"))
+        show_call(view, item);
     else if (json_text_is(item, "type", "web_search"))
         screen_line(&view->screen, STYLE_BOLD, "search %s", json_text_at(item, "query"));
     JSON_EACH (change, json_object_get(item, "changes"))
@@ -74,6 +100,8 @@ static void show_completion(struct view *view, json_t *item)
     } else if (json_text_is(item, "type", "file_change")) {
         if (!json_text_is(item, "status", "completed"))
             show_ending(view, item);
+    } else if (json_text_is(item, "type", "mcp_tool_call")) {
+        show_call_result(view, item);
     } else if (json_text_is(item, "type", "agent_message")) {
         if (!view->streamed)
             screen_write(screen, STYLE_PLAIN, text);

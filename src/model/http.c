@@ -73,7 +73,7 @@ static size_t take_body(char *bytes, size_t size, size_t count, void *context)
     return exchange->received.failed || exchange->total > HTTP_RESPONSE_LIMIT ? 0 : size * count;
 }
 
-static void advance(struct http_client *client, int wait_ms)
+void http_advance(struct http_client *client, int wait_ms)
 {
     int count = 0;
     (void)curl_multi_poll(client->transfers, NULL, 0, wait_ms, NULL);
@@ -90,7 +90,7 @@ static void advance(struct http_client *client, int wait_ms)
 /* Lets the transfers go on, for at most one tick. */
 static int await(struct http_exchange *exchange, struct error *error)
 {
-    advance(exchange->client, WAITER_TICK_MS);
+    http_advance(exchange->client, WAITER_TICK_MS);
     if (waiter_tick(&exchange->client->waiter, error) < 0)
         return -1;
     long long now = clock_ms();
@@ -170,7 +170,7 @@ static int start(struct http_exchange *exchange, const struct http_request *requ
     return failed ? error_set(error, "libcurl cannot make the request") : 0;
 }
 
-struct http_exchange *http_open(struct http_client *client, const struct http_request *request,
+struct http_exchange *http_begin(struct http_client *client, const struct http_request *request,
                                 struct error *error)
 {
     struct http_exchange *exchange = malloc(sizeof *exchange);
@@ -185,7 +185,26 @@ struct http_exchange *http_open(struct http_client *client, const struct http_re
         .idle_timeout_ms = request->idle_timeout_ms,
         .last_heard = now,
     };
-    int result = start(exchange, request, error);
+    if (start(exchange, request, error) < 0)
+        http_close(&exchange);
+    return exchange;
+}
+
+bool http_has_headers(const struct http_exchange *exchange)
+{
+    return exchange->has_headers;
+}
+
+bool http_has_ended(const struct http_exchange *exchange)
+{
+    return exchange->ended;
+}
+
+struct http_exchange *http_open(struct http_client *client, const struct http_request *request,
+                                struct error *error)
+{
+    struct http_exchange *exchange = http_begin(client, request, error);
+    int result = exchange ? 0 : -1;
     while (result == 0 && !exchange->has_headers && !exchange->ended)
         result = await(exchange, error);
     if (result == 0 && !exchange->has_headers)
@@ -225,17 +244,21 @@ bool http_is_event_stream(struct http_exchange *exchange)
     return type && strncasecmp(type, wanted, sizeof wanted - 1) == 0;
 }
 
+int http_take_event(struct http_exchange *exchange, struct sse_event *event, struct error *error)
+{
+    if (exchange->received.length > 0)
+        sse_feed(&exchange->stream, exchange->received.bytes, exchange->received.length);
+    buffer_drop(&exchange->received, exchange->received.length);
+    int result = sse_next(&exchange->stream, event, error);
+    return result == 0 && exchange->ended ? check_result(exchange, error) : result;
+}
+
 int http_next_event(struct http_exchange *exchange, struct sse_event *event, struct error *error)
 {
     for (;;) {
-        if (exchange->received.length > 0)
-            sse_feed(&exchange->stream, exchange->received.bytes, exchange->received.length);
-        buffer_drop(&exchange->received, exchange->received.length);
-        int result = sse_next(&exchange->stream, event, error);
-        if (result != 0)
+        int result = http_take_event(exchange, event, error);
+        if (result != 0 || exchange->ended)
             return result;
-        if (exchange->ended)
-            return check_result(exchange, error);
         if (await(exchange, error) < 0)
             return -1;
     }
@@ -267,7 +290,7 @@ void http_close(struct http_exchange **exchange)
     if (!closing)
         return;
     if (closing->has_headers && !closing->ended)
-        advance(closing->client, LINGER_MS);
+        http_advance(closing->client, LINGER_MS);
     if (closing->curl)
         curl_multi_remove_handle(closing->client->transfers, closing->curl);
     curl_easy_cleanup(closing->curl);

@@ -36,6 +36,16 @@ struct http_exchange;
 struct http_exchange *http_open(struct http_client *client, const struct http_request *request,
                                 struct error *error);
 
+/* For a caller that follows several exchanges at once: only http_advance waits. */
+struct http_exchange *http_begin(struct http_client *client, const struct http_request *request,
+                                 struct error *error);
+void http_advance(struct http_client *client, int wait_ms);
+bool http_has_headers(const struct http_exchange *exchange);
+bool http_has_ended(const struct http_exchange *exchange);
+
+/* As http_next_event, but 0 also stands for none yet. */
+int http_take_event(struct http_exchange *exchange, struct sse_event *event, struct error *error);
+
 int http_status(const struct http_exchange *exchange);
 
 /* The response's first header of that name, or NULL. It lasts until the next call of this. */

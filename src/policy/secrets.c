@@ -65,6 +65,7 @@ const struct secret secrets[] = {
     {".pgpass", "PGPASSFILE", ""},
     IN_HOME(".my.cnf"),
     /* Coding agents */
+    {".local/state/stile/tokens", "XDG_STATE_HOME", "stile/tokens"},
     {".codex/auth.json", "CODEX_HOME", "auth.json"},
     {".codex/auth.json", "STILE_HOME", "auth.json"},
     {".codex/.credentials.json", "CODEX_HOME", ".credentials.json"},

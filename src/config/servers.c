@@ -1,0 +1,115 @@
+#include "config/servers.h"
+
+#include "base/words.h"
+#include "policy/environment.h"
+
+#include <string.h>
+#include <strings.h>
+
+const struct value *server_find(const struct settings *settings, const char *name,
+                                struct error *error)
+{
+    const struct value *servers = value_get(settings->root, "mcp_servers");
+    const struct value *found = value_get(servers, name);
+    if (found)
+        return found;
+    struct suggestion suggestion = {.typed = name};
+    VALUE_EACH (server, servers)
+        suggestion_consider(&suggestion, server->key);
+    error_set(error, "there is no MCP server \"%s\"", name);
+    if (suggestion.best[0])
+        suggestion_advise(&suggestion, error);
+    else
+        error_advise(error, "see stile mcp list");
+    return NULL;
+}
+
+bool server_is_enabled(const struct value *server)
+{
+    const struct value *enabled = value_get(server, "enabled");
+    return !enabled || enabled->boolean;
+}
+
+bool servers_any_enabled(const struct settings *settings)
+{
+    VALUE_EACH (server, value_get(settings->root, "mcp_servers"))
+        if (server_is_enabled(server))
+            return true;
+    return false;
+}
+
+const struct value *server_forbidden_by(const struct value *server)
+{
+    const struct value *enabled = value_get(server, "enabled");
+    return enabled && enabled->source->kind == SOURCE_REQUIREMENTS ? enabled : NULL;
+}
+
+int server_require_enabled(const struct value *server, struct error *error)
+{
+    const struct value *cause = value_get(server, "enabled");
+    if (server_is_enabled(server))
+        return 0;
+    return error_set(error, "the MCP server %s is disabled by %s; %s", server->key,
+                     cause->source->name,
+                     server_forbidden_by(server) ? "ask your administrator" : "set enabled = true");
+}
+
+static double seconds_at(const struct value *server, const char *key, double per_second)
+{
+    const struct value *value = value_get(server, key);
+    if (!value)
+        return -1;
+    return (value->type == VALUE_FLOAT ? value->real : (double)value->integer) / per_second;
+}
+
+double server_startup_timeout(const struct value *server)
+{
+    double seconds = seconds_at(server, "startup_timeout_sec", 1);
+    return seconds >= 0 ? seconds : seconds_at(server, "startup_timeout_ms", 1000);
+}
+
+double server_tool_timeout(const struct value *server)
+{
+    return seconds_at(server, "tool_timeout_sec", 1);
+}
+
+bool server_offers_tool(const struct value *server, const char *tool)
+{
+    const struct value *allowed = value_get(server, "enabled_tools");
+    return (!allowed || value_lists(allowed, tool)) &&
+           !value_lists(value_get(server, "disabled_tools"), tool);
+}
+
+bool server_has_own_token(const struct value *server)
+{
+    static const char *const tables[] = {"http_headers", "env_http_headers"};
+    ARRAY_EACH (table, tables)
+        VALUE_EACH (header, value_get(server, *table))
+            if (strcasecmp(header->key, "Authorization") == 0)
+                return true;
+    return value_get(server, "bearer_token_env_var");
+}
+
+static bool names(const struct value *name, const char *variable)
+{
+    return name && environment_get((char *[]){(char *)variable, NULL}, name->string);
+}
+
+bool servers_own_variable(const struct settings *settings, const char *variable)
+{
+    VALUE_EACH (server, value_get(settings->root, "mcp_servers")) {
+        if (names(value_get(server, "bearer_token_env_var"), variable))
+            return true;
+        VALUE_EACH (header, value_get(server, "env_http_headers"))
+            if (names(header, variable))
+                return true;
+    }
+    return false;
+}
+
+int server_check_url(const char *url, struct error *error)
+{
+    return word_matches("http://?*", url) || word_matches("https://?*", url)
+               ? 0
+               : error_set(error, "the URL must start with https:// or http://");
+}
