@@ -33,7 +33,7 @@ struct agent {
     stile_loopback *loopback;
     VECTOR(struct tool) tools;
     struct fleet servers;
-    json_t *allowed_tools; /* of theirs, by name, for the conversation; or NULL */
+    json_t *allowed_tools;                   /* of theirs, by name, for the conversation; or NULL */
     struct session *sessions[MOST_SESSIONS]; /* the commands that are running */
     unsigned session_count, item_count;      /* so far */
     size_t compacted_items;

@@ -62,9 +62,9 @@ static int approve(struct call *call, const struct offer *offer, struct error *e
         json_equal(json_object_get(agent->allowed_tools, name), offer->tool))
         return 0;
     AUTO_JSON json_t *described =
-        json_pack("{ss ss ss sO sO* sO*}", "tool", "mcp_tool_call", "server", name_of(offer->server),
-                  "tool_name", tool, "arguments", call->arguments, "tool_description",
-                  json_object_get(offer->tool, "description"), "annotations",
+        json_pack("{ss ss ss sO sO* sO*}", "tool", "mcp_tool_call", "server",
+                  name_of(offer->server), "tool_name", tool, "arguments", call->arguments,
+                  "tool_description", json_object_get(offer->tool, "description"), "annotations",
                   json_object_get(offer->tool, "annotations"));
     char *arguments = json_dumps(call->arguments, 0);
     struct question question = {
@@ -101,10 +101,10 @@ static json_t *outcome(const json_t *result, const struct error *error)
 static int run(struct call *call, struct error *error)
 {
     const struct offer *offer = call->tool->context;
-    AUTO_JSON json_t *item = json_pack(
-        "{ss ss ss sO sn sn ss}", "type", "mcp_tool_call", "server", name_of(offer->server), "tool",
-        json_text_at(offer->tool, "name"), "arguments", call->arguments, "result", "error", "status",
-        "in_progress");
+    AUTO_JSON json_t *item =
+        json_pack("{ss ss ss sO sn sn ss}", "type", "mcp_tool_call", "server",
+                  name_of(offer->server), "tool", json_text_at(offer->tool, "name"), "arguments",
+                  call->arguments, "result", "error", "status", "in_progress");
     agent_emit_item(call->agent, "started", item);
     AUTO_JSON json_t *result = NULL;
     if (approve(call, offer, error) == 0 &&

@@ -5,8 +5,8 @@
 #include "cli/proof.h"
 #include "cli/reachable.h"
 #include "config/load.h"
-#include "config/servers.h"
 #include "config/network.h"
+#include "config/servers.h"
 #include "policy/environment.h"
 #include "sandbox/levels.h"
 #include "sandbox/linux/host.h"
@@ -206,8 +206,8 @@ static void note_server(const struct value *table, const json_t *report, struct 
         if (json_text_is(stage, "status", "skipped"))
             continue;
         bool passed = json_text_is(stage, "status", "ok");
-        const char *line =
-            arena_printf(finding->arena, "%s: %s%s: %s", table->key, passed ? "" : "not ", name, detail);
+        const char *line = arena_printf(finding->arena, "%s: %s%s: %s", table->key,
+                                        passed ? "" : "not ", name, detail);
         add_detail(finding, line);
         if (line && !passed && (is_required || strcmp(finding->status, "ok") == 0))
             conclude(finding, is_required ? "fail" : "warning", "%s", line);

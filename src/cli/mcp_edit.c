@@ -92,7 +92,9 @@ static int check_addition(const struct options *options, struct error *error)
                             : options->mcp.url && !options->mcp.variables.count &&
                                   !options->request.permissions;
     if (!fits)
-        return error_set(error, "write either stile mcp add NAME [--env NAME=VALUE] [-P PROFILE] -- COMMAND, or stile mcp add NAME --url URL [--bearer-token-env-var NAME]");
+        return error_set(error,
+                         "write either stile mcp add NAME [--env NAME=VALUE] [-P PROFILE] -- "
+                         "COMMAND, or stile mcp add NAME --url URL [--bearer-token-env-var NAME]");
     if (!word_is_plain(name, ""))
         return error_set(error, "\"%s\" is not a plain name; use letters, digits, - and _", name);
     for (char *const *argument = options->arguments; *argument; argument++)
@@ -134,7 +136,8 @@ static bool add_variables(struct arena *arena, const string_list *variables, str
     VECTOR_EACH (variable, variables) {
         size_t length = strcspn(*variable, "=");
         bool repeated = false;
-        for (const char **later = variable + 1; later < variables->items + variables->count; later++)
+        for (const char **later = variable + 1; later < variables->items + variables->count;
+             later++)
             repeated |= strncmp(*later, *variable, length + 1) == 0;
         const char *name = arena_strndup(arena, *variable, length);
         const char *key = !name || word_is_plain(name, "") ? name : toml_quote(arena, name);

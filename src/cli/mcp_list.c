@@ -166,10 +166,9 @@ int run_mcp_get(struct arena *arena, const struct options *options, struct error
     if (!server)
         return -1;
     AUTO_JSON json_t *document = describe(&settings, server);
-    if (json_object_update_new(document, json_pack("{so so}", "enabled_tools",
-                                                   member(arena, server, "enabled_tools"),
-                                                   "disabled_tools",
-                                                   member(arena, server, "disabled_tools"))) < 0)
+    if (json_object_update_new(
+            document, json_pack("{so so}", "enabled_tools", member(arena, server, "enabled_tools"),
+                                "disabled_tools", member(arena, server, "disabled_tools"))) < 0)
         return error_no_memory(error);
     if (options->json)
         return json_print(document, error);

@@ -16,8 +16,8 @@ static int check_server(const struct value *server, struct error *error)
     if (!command == !value_get(server, "url"))
         return value_error(error, server, "needs either command or url, %s",
                            command ? "not both" : "and has neither");
-    const char *others =
-        command ? "bearer_token_env_var http_headers env_http_headers" : "args env env_vars cwd permissions";
+    const char *others = command ? "bearer_token_env_var http_headers env_http_headers"
+                                 : "args env env_vars cwd permissions";
     VALUE_EACH (item, server)
         if (words_contain(others, item->key))
             return value_error(error, item, "does not go with %s; remove it",

@@ -169,10 +169,9 @@ static const struct key server[] = {
     {"oauth", TAKES_TABLE, .members = oauth},
     {"bearer_token",
      .replacement = "put the token in a variable, and name that in bearer_token_env_var"},
-    {.names =
-         "auth environment_id http_headers_helper http_headers_helper_env_vars name "
-         "omit_tools_from startup_readiness supports_parallel_tool_calls "
-         "tool_input_schema_max_bytes"},
+    {.names = "auth environment_id http_headers_helper http_headers_helper_env_vars name "
+              "omit_tools_from startup_readiness supports_parallel_tool_calls "
+              "tool_input_schema_max_bytes"},
     {0},
 };
 

@@ -79,13 +79,34 @@ static struct selection of_setting(const struct value *setting)
                               .base = built_in < 0 ? MODE_READ_ONLY : (enum sandbox_mode)built_in};
 }
 
+/* One that an MCP server runs in, or that such a one extends, has its use. */
+static const struct value *find_unused_profile(const struct settings *settings)
+{
+    const struct value *profiles = value_get(settings->root, "permissions");
+    const struct value *first = value_first(profiles);
+    bool *is_used = first ? arena_alloc(settings->arena, profiles->count * sizeof *is_used) : NULL;
+    if (!is_used)
+        return first;
+    VALUE_EACH (server, value_get(settings->root, "mcp_servers")) {
+        const struct value *name = value_get(server, "permissions");
+        for (const struct value *profile;
+             name && (profile = value_get(profiles, name->string)) && !is_used[profile - first];
+             name = value_get(profile, "extends"))
+            is_used[profile - first] = true;
+    }
+    VALUE_EACH (profile, profiles)
+        if (!is_used[profile - first])
+            return profile;
+    return NULL;
+}
+
 /* The higher layer picks the system, and within one layer the profile does. */
 static int choose(struct settings *settings, struct selection *selection, struct error *error)
 {
     const struct value *mode = value_get(settings->root, "sandbox_mode");
     const struct value *profile = value_get(settings->root, "default_permissions");
     if (!mode && !profile) {
-        const struct value *unused = value_first(value_get(settings->root, "permissions"));
+        const struct value *unused = find_unused_profile(settings);
         *selection = of_default(settings);
         if (!unused || value_get(settings->requirements, "default_permissions"))
             return 0;

@@ -93,9 +93,8 @@ static enum place place_of(const char *start, const char *end, enum place within
     struct arena arena = {0};
     struct error ignored;
     const char *header = !is_header && within == PLACE_SERVERS ? "[mcp_servers]\n" : "";
-    const struct value *root =
-        parse(&arena, "", arena_printf(&arena, "%s%.*s", header, (int)(end - start), start),
-              &ignored);
+    const struct value *root = parse(
+        &arena, "", arena_printf(&arena, "%s%.*s", header, (int)(end - start), start), &ignored);
     const struct value *servers = value_get(root, "mcp_servers");
     enum place place = servers && !value_first(servers) ? PLACE_SERVERS : PLACE_OTHER;
     if (server_in(root, name))
@@ -114,7 +113,8 @@ static void copy_all_but(const char *text, const char *name, struct buffer *edit
         const char *line = next;
         const char *start = line + strspn(line, " \t\r");
         next = skip_statement(start, end);
-        enum place place = strchr("#\n", *start) ? PLACE_OTHER : place_of(start, next, within, name);
+        enum place place =
+            strchr("#\n", *start) ? PLACE_OTHER : place_of(start, next, within, name);
         if (*start == '[')
             within = place;
         if (place != PLACE_SERVER)
@@ -137,7 +137,10 @@ const char *server_edit_remove(struct arena *arena, const char *file, const char
     copy_all_but(text, name, &edited);
     const char *result = keep(arena, &edited);
     const struct value *after = parse(arena, file, result, error);
-    bool is_exact = after && !server_in(after, name) &&
-                    value_count_leaves(after) + value_count_leaves(*removed) == value_count_leaves(before);
+    const struct value *others = value_get(after, "mcp_servers");
+    bool is_exact =
+        after && !server_in(after, name) &&
+        (others ? others->count : 0) + 1 == value_get(before, "mcp_servers")->count &&
+        value_count_leaves(after) + value_count_leaves(*removed) == value_count_leaves(before);
     return is_exact ? result : refuse(file, name, error);
 }

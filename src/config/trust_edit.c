@@ -65,7 +65,8 @@ static bool list_edits(struct arena *arena, const char *text, const struct value
     const struct value *entry = value_get(projects, project);
 
     const char *old = find_content(text, level_of(root, project));
-    edits[0] = (struct edit){old, old ? toml_skip_string(old, end) : NULL, toml_quote(arena, level)};
+    edits[0] =
+        (struct edit){old, old ? toml_skip_string(old, end) : NULL, toml_quote(arena, level)};
 
     const char *line_end = end > text && end[-1] != '\n' ? newline : "";
     edits[1] = (struct edit){end, end,
@@ -114,7 +115,8 @@ const char *trust_edit(struct arena *arena, const char *name, const char *text, 
                                  : NULL;
         const struct value *after =
             edited ? toml_parse(arena, &source, edited, strlen(edited), error) : NULL;
-        if (after && value_is(level_of(after, project), level) && value_count_leaves(after) == leaves)
+        if (after && value_is(level_of(after, project), level) &&
+            value_count_leaves(after) == leaves)
             return edited;
     }
     error_set(error,

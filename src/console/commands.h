@@ -9,4 +9,5 @@ int run_talk(struct arena *arena, const struct options *options, struct error *e
 int run_exec(struct arena *arena, const struct options *options, struct error *error);
 int run_mcp_check(struct arena *arena, const struct options *options, struct error *error);
 int run_mcp_login(struct arena *arena, const struct options *options, struct error *error);
-int run_doctor_with_servers(struct arena *arena, const struct options *options, struct error *error);
+int run_doctor_with_servers(struct arena *arena, const struct options *options,
+                            struct error *error);

@@ -57,7 +57,8 @@ static int fill_form(struct talk *talk, const json_t *schema, json_t *content)
     struct screen *screen = &talk->view.screen;
     json_t *fields = json_object_get(schema, "properties");
     screen_line(screen, STYLE_PLAIN, "  y  yes%s",
-                json_object_size(fields) ? ", fill in its form; type no password or key there" : "");
+                json_object_size(fields) ? ", fill in its form; type no password or key there"
+                                         : "");
     screen_line(screen, STYLE_PLAIN, "  n  no, decline; Ctrl-C ends the turn");
     int chosen = talk_choose(talk, "Answer: ", "yes no", -1);
     if (chosen != 0 || json_object_size(fields) == 0)
@@ -93,7 +94,8 @@ json_t *talk_fill(void *context, const char *server, const json_t *params)
     screen_line(screen, STYLE_YELLOW, "The MCP server %s asks:", server);
     screen_block(screen, STYLE_BOLD, "  | ", json_text_at(params, "message"), MESSAGE_LINES);
     if (is_page ? !word_matches("http*://*", url) : !form_is_supported(schema)) {
-        screen_line(screen, STYLE_YELLOW, "  Declined, as stile cannot show that kind of question.");
+        screen_line(screen, STYLE_YELLOW,
+                    "  Declined, as stile cannot show that kind of question.");
         return NULL;
     }
     AUTO_JSON json_t *content = is_page ? NULL : json_object();

@@ -9,8 +9,8 @@
 #include "console/signals.h"
 #include "mcp/fleet.h"
 
-#include <stile.h>
 #include <stdlib.h>
+#include <stile.h>
 
 static const char *passed(const struct mcp_server *server, enum mcp_stage stage)
 {
@@ -21,10 +21,10 @@ static const char *passed(const struct mcp_server *server, enum mcp_stage stage)
     case MCP_PARSED:
         return value_origin(arena, peer->table);
     case MCP_FOUND:
-        return peer->program ? arena_printf(arena, "%s, %s%s", peer->program,
-                                            profile ? "in " : "not confined",
-                                            profile ? profile->string : "")
-                             : "the URL answers";
+        return peer->program
+                   ? arena_printf(arena, "%s, %s%s", peer->program,
+                                  profile ? "in " : "not confined", profile ? profile->string : "")
+                   : "the URL answers";
     case MCP_AUTHENTICATED:
         return arena_printf(arena, "revision %s", peer->revision ? peer->revision : "unknown");
     case MCP_LISTED:
@@ -47,7 +47,8 @@ static json_t *describe_stage(const struct mcp_server *server, enum mcp_stage st
         reached = MCP_FOUND;
     if (stage > reached + 1)
         return json_pack("{ss ss ss}", "stage", name, "status", "skipped", "detail", "");
-    return json_pack("{ss ss so}", "stage", name, "status", stage <= reached ? "ok" : "fail", "detail",
+    return json_pack("{ss ss so}", "stage", name, "status", stage <= reached ? "ok" : "fail",
+                     "detail",
                      json_text(stage <= reached ? passed(server, stage) : server->failure.message));
 }
 
@@ -58,8 +59,9 @@ static void add_warnings(struct mcp_server *server, const struct policy *policy)
     if (peer->program && !value_get(peer->table, "permissions") &&
         finder_open(&peer->arena, policy, &finder, &(struct error){0}) == 0 &&
         !finder_locate(&finder, "/", peer->program).is_fixed)
-        peer_notice(peer, "it is not confined, and a sandboxed command can change its program; give "
-                          "it `permissions` in stile.toml");
+        peer_notice(peer,
+                    "it is not confined, and a sandboxed command can change its program; give "
+                    "it `permissions` in stile.toml");
     VALUE_EACH (wanted, server->link ? value_get(peer->table, "enabled_tools") : NULL) {
         bool is_there = !server_offers_tool(peer->table, wanted->string);
         JSON_EACH (tool, server->tools)

@@ -71,12 +71,13 @@ static int fetch_pages(struct mcp_server *server, struct catalog *catalog, struc
 {
     AUTO_JSON json_t *cursor = NULL;
     for (int count = 0; count < MOST_PAGES; count++) {
-        json_int_t code = 0;
-        AUTO_JSON json_t *page = request_send(server, "tools/list",
-                                              json_pack("{sO*}", "cursor", cursor), NULL, &code, error);
+        AUTO_JSON json_t *params = json_pack("{sO*}", "cursor", cursor);
+        AUTO_JSON json_t *page = session_request(server, "tools/list", params, NULL, error);
         /* Some have tools, and don't declare that. */
         if (!page)
-            return code && !json_object_get(server->capabilities, "tools") ? 0 : -1;
+            return error->code == MCP_REFUSED && !json_object_get(server->capabilities, "tools")
+                       ? 0
+                       : -1;
         if (!json_is_array(json_object_get(page, "tools")) &&
             json_object_get(server->capabilities, "tools"))
             return error_set(error, "its answer to tools/list has no tools");

@@ -36,7 +36,8 @@ static void join(pthread_t thread, const struct waiter *waiter, atomic_bool *aba
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);
         long nanoseconds = until.tv_nsec + WAITER_TICK_MS * 1000000L;
-        until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+        until =
+            (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
         if (pthread_timedjoin_np(thread, NULL, &until) == 0)
             return;
         if (waiter_tick(waiter, &(struct error){0}) < 0)

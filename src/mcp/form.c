@@ -24,7 +24,8 @@ bool form_is_supported(const json_t *schema)
     json_t *field = NULL;
     json_object_foreach (fields, name, field) {
         AUTO_JSON json_t *choices = form_choices(field);
-        const char *types = json_array_size(choices) ? "string array" : "string number integer boolean";
+        const char *types =
+            json_array_size(choices) ? "string array" : "string number integer boolean";
         if (!words_contain(types, json_text_at(field, "type")) ||
             json_array_size(choices) > FORM_CHOICE_LIMIT)
             return false;
@@ -60,7 +61,8 @@ static json_t *choose(const json_t *choices, const char *word)
             return json_incref(json_object_get(choice, "const"));
     char *rest = NULL;
     unsigned long number = strtoul(word, &rest, 10);
-    return *rest ? NULL : json_incref(json_object_get(json_array_get(choices, number - 1), "const"));
+    return *rest ? NULL
+                 : json_incref(json_object_get(json_array_get(choices, number - 1), "const"));
 }
 
 static json_t *choose_several(const json_t *choices, const char *line)
@@ -83,8 +85,8 @@ static json_t *parse_scalar(const json_t *field, const char *line)
         return index < 0 ? NULL : json_boolean(index % 2);
     }
     AUTO_JSON json_t *number = json_loads(line, JSON_DECODE_ANY, NULL);
-    bool fits = json_is_integer(number) ||
-                (json_is_real(number) && json_text_is(field, "type", "number"));
+    bool fits =
+        json_is_integer(number) || (json_is_real(number) && json_text_is(field, "type", "number"));
     return fits ? json_incref(number) : NULL;
 }
 

@@ -38,12 +38,13 @@ static int discover(struct mcp_server *server, struct error *error)
     return -1;
 }
 
-int handshake_initialize(struct mcp_server *server, struct error *error)
+static int initialize(struct mcp_server *server, struct error *error)
 {
     struct mcp_peer *peer = &server->peer;
     peer->revision = NULL;
-    json_t *params = json_pack("{ss so so}", "protocolVersion", MCP_NEWEST_HANDSHAKE, "capabilities",
-                               request_capabilities(), "clientInfo", request_client());
+    json_t *params =
+        json_pack("{ss so so}", "protocolVersion", MCP_NEWEST_HANDSHAKE, "capabilities",
+                  request_capabilities(), "clientInfo", request_client());
     AUTO_JSON json_t *result = request_send(server, "initialize", params, NULL, NULL, error);
     if (!result)
         return -1;
@@ -84,11 +85,25 @@ int handshake(struct mcp_server *server, struct error *error)
         (is_http && (peer->stage < MCP_FOUND || cause == WAIT_TIMED_OUT)))
         return result;
     /* Some end at once if anything comes before `initialize`, even if they were slow to read it. */
-    result = cause == MCP_ENDED ? -1 : handshake_initialize(server, error);
+    result = cause == MCP_ENDED ? -1 : initialize(server, error);
     if (result < 0 && error->code == MCP_ENDED)
-        return open_link(server, error) < 0 ? -1 : handshake_initialize(server, error);
+        return open_link(server, error) < 0 ? -1 : initialize(server, error);
     /* It may only have been slow to start. */
     if (result < 0 && error->code == MCP_REFUSED && cause == WAIT_TIMED_OUT)
         return discover(server, &(struct error){0});
     return result;
+}
+
+json_t *session_request(struct mcp_server *server, const char *method, json_t *params,
+                        json_t *headers, struct error *error)
+{
+    /* With no revision, an earlier attempt at a new session has failed. */
+    if (server->peer.revision) {
+        json_t *result = request_send(server, method, json_copy(params), headers, NULL, error);
+        if (result || error->code != MCP_SESSION_LOST)
+            return result;
+    }
+    return initialize(server, error) < 0
+               ? NULL
+               : request_send(server, method, json_copy(params), headers, NULL, error);
 }

@@ -121,6 +121,27 @@ static int await_headers(struct http_link *self, struct http_exchange *exchange,
     return http_has_headers(exchange) || http_read_body(exchange, 0, NULL, error) ? 0 : -1;
 }
 
+static void resume_if_due(struct http_link *self, struct stream *stream)
+{
+    if (!stream->resume_at || clock_ms() < stream->resume_at)
+        return;
+    stream->resume_at = 0;
+    stream->exchange =
+        begin(self, (struct http_request){0}, NULL, stream->last_id.bytes, &(struct error){0});
+}
+
+/* A server drops what it has for that stream until it is open. Some send no headers till then. */
+static void open_news(struct http_link *self)
+{
+    struct stream *news = &self->news;
+    long long deadline = clock_ms() + WAITER_TICK_MS;
+    news->resume_at = clock_ms();
+    resume_if_due(self, news);
+    while (news->exchange && !http_has_headers(news->exchange) && !http_has_ended(news->exchange) &&
+           clock_ms() < deadline)
+        http_advance(self->client, WAITER_TICK_MS);
+}
+
 static int post_other(struct http_link *self, const json_t *message, struct error *error)
 {
     char *body = json_dumps(message, JSON_COMPACT);
@@ -129,8 +150,8 @@ static int post_other(struct http_link *self, const json_t *message, struct erro
     int result = exchange ? await_headers(self, exchange, error) : -1;
     http_close(&exchange);
     free(body);
-    if (json_text_is(message, "method", "notifications/initialized"))
-        self->news.resume_at = clock_ms();
+    if (result == 0 && json_text_is(message, "method", "notifications/initialized"))
+        open_news(self);
     return result;
 }
 
@@ -260,28 +281,19 @@ static int take_event(struct http_link *self, struct stream *stream, struct rpc_
             buffer_add_text(&stream->last_id, event.id);
         }
         bool is_message = event.length > 0 && (!*event.type || strcmp(event.type, "message") == 0);
-        if (is_message && (found = peer_decode(self->peer, event.data, event.length, message, error)))
+        if (is_message &&
+            (found = peer_decode(self->peer, event.data, event.length, message, error)))
             return found;
     }
     if (found == 0 && !http_has_ended(stream->exchange))
         return 0;
-    bool is_resumable = (found == 0 || error->code == WAIT_BROKEN) &&
-                        (!http_has_headers(stream->exchange) ||
-                         http_is_event_stream(stream->exchange)) &&
-                        (stream == &self->news || stream->last_id.length) &&
-                        !peer_is_stateless(self->peer);
+    bool is_resumable =
+        (found == 0 || error->code == WAIT_BROKEN) &&
+        (!http_has_headers(stream->exchange) || http_is_event_stream(stream->exchange)) &&
+        (stream == &self->news || stream->last_id.length) && !peer_is_stateless(self->peer);
     if (found == 0)
         error_set(error, "it ended the stream with no answer");
     return stream_ended(stream, is_resumable);
-}
-
-static void resume_if_due(struct http_link *self, struct stream *stream)
-{
-    if (!stream->resume_at || clock_ms() < stream->resume_at)
-        return;
-    stream->resume_at = 0;
-    stream->exchange =
-        begin(self, (struct http_request){0}, NULL, stream->last_id.bytes, &(struct error){0});
 }
 
 static int take_answer(struct http_link *self, struct rpc_message *message, struct error *error)

@@ -18,8 +18,9 @@ json_t *request_client(void);
 /* Finds the revision and the server's capabilities. */
 int handshake(struct mcp_server *server, struct error *error);
 
-/* The part of that which begins a session. */
-int handshake_initialize(struct mcp_server *server, struct error *error);
+/* As request_send, but it borrows `params`, and begins a new session if the server has none. */
+json_t *session_request(struct mcp_server *server, const char *method, json_t *params,
+                        json_t *headers, struct error *error);
 
 /* Replaces `tools`. */
 int catalog_fetch(struct mcp_server *server, struct error *error);

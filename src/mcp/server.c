@@ -104,17 +104,6 @@ static int add_inputs(struct mcp_server *server, const json_t *result, json_t *p
     return json_object_update_new(params, more) < 0 ? error_no_memory(error) : 0;
 }
 
-static json_t *call_once(struct mcp_server *server, json_t *params, json_t *headers,
-                         struct error *error)
-{
-    json_t *result = request_send(server, "tools/call", json_copy(params), headers, NULL, error);
-    if (result || error->code != MCP_SESSION_LOST)
-        return result;
-    return handshake_initialize(server, error) < 0
-               ? NULL
-               : request_send(server, "tools/call", json_copy(params), headers, NULL, error);
-}
-
 static int call(struct mcp_server *server, const json_t *tool, json_t *arguments, json_t **result,
                 struct error *error)
 {
@@ -125,11 +114,8 @@ static int call(struct mcp_server *server, const json_t *tool, json_t *arguments
         return error_no_memory(error);
     /* The marks were checked when it was listed, wherever they matter. */
     (void)headers_mirror(json_object_get(tool, "inputSchema"), arguments, headers, error);
-    /* An earlier attempt to begin a new session has failed. */
-    if (!server->peer.revision && handshake_initialize(server, error) < 0)
-        return -1;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        AUTO_JSON json_t *answer = call_once(server, params, headers, error);
+        AUTO_JSON json_t *answer = session_request(server, "tools/call", params, headers, error);
         if (!answer)
             return -1;
         if (!json_text_is(answer, "resultType", "input_required")) {

@@ -19,10 +19,11 @@ void tool_name(char name[TOOL_NAME_SIZE], const char *server, const char *tool, 
     char *end = name + strnlen(name, TOOL_NAME_SIZE - 1 - 1 - HASH_DIGITS);
     AUTO_BUFFER struct buffer whole = {0};
     buffer_printf(&whole, "%s\n%s", server, tool);
-    for (bool fits = length < TOOL_NAME_SIZE; (!fits || json_object_get(taken, name)) && !whole.failed;
-         fits = true) {
+    for (bool fits = length < TOOL_NAME_SIZE;
+         (!fits || json_object_get(taken, name)) && !whole.failed; fits = true) {
         (void)snprintf(end, 1 + HASH_DIGITS + 1, "_%s",
-                       record_name(whole.bytes).text + sizeof(struct record_name) - 1 - HASH_DIGITS);
+                       record_name(whole.bytes).text + sizeof(struct record_name) - 1 -
+                           HASH_DIGITS);
         buffer_add_text(&whole, "+");
     }
 }

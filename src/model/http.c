@@ -171,7 +171,7 @@ static int start(struct http_exchange *exchange, const struct http_request *requ
 }
 
 struct http_exchange *http_begin(struct http_client *client, const struct http_request *request,
-                                struct error *error)
+                                 struct error *error)
 {
     struct http_exchange *exchange = malloc(sizeof *exchange);
     if (!exchange) {

@@ -27,8 +27,9 @@ int tokens_lock(const char *path)
 {
     char name[PATH_MAX + sizeof ".lock"];
     (void)snprintf(name, sizeof name, "%s.lock", path);
-    AUTO_CLOSE int lock =
-        record_prepare(path) ? open(name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IWUSR) : -1;
+    AUTO_CLOSE int lock = record_prepare(path)
+                              ? open(name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IWUSR)
+                              : -1;
     return lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0 ? take_fd(&lock) : -1;
 }
 

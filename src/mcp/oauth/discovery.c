@@ -44,8 +44,8 @@ static int fetch_first(const struct search *search, const char *const *urls, siz
         int status = 0;
         if (check_url(search, urls[i], &address) < 0)
             return -1;
-        AUTO_JSON json_t *found =
-            web_fetch(search->client, (struct http_request){.url = urls[i]}, &status, search->error);
+        AUTO_JSON json_t *found = web_fetch(search->client, (struct http_request){.url = urls[i]},
+                                            &status, search->error);
         if (!found)
             return error_wrap(search->error, "%s", address.origin);
         if (status >= 500)
@@ -72,8 +72,8 @@ static int find_resource(const struct search *search, const char *challenge, jso
         return 0;
     /* Else it could have the user fetch it a token for another server. */
     struct address claimed;
-    if (address_parse(search->arena, json_text_at(*resource, "resource"), &claimed, search->error) ==
-            0 &&
+    if (address_parse(search->arena, json_text_at(*resource, "resource"), &claimed,
+                      search->error) == 0 &&
         strcmp(claimed.origin, server->origin) == 0 &&
         (!*claimed.path || path_within(server->path, claimed.path)))
         return 0;
@@ -127,10 +127,10 @@ static int find_older(const struct search *search, bool has_refused, struct auth
     if (!authority->metadata && !has_refused)
         return error_set(search->error, "it asks for no login, and offers none");
     if (!authority->metadata)
-        authority->metadata = json_pack("{ss ss+ ss+ ss+ s[s]}", "issuer", origin,
-                                        "authorization_endpoint", origin, "/authorize",
-                                        "token_endpoint", origin, "/token", "registration_endpoint",
-                                        origin, "/register", "code_challenge_methods_supported", "S256");
+        authority->metadata =
+            json_pack("{ss ss+ ss+ ss+ s[s]}", "issuer", origin, "authorization_endpoint", origin,
+                      "/authorize", "token_endpoint", origin, "/token", "registration_endpoint",
+                      origin, "/register", "code_challenge_methods_supported", "S256");
     return check_metadata(search, authority->metadata);
 }
 

@@ -7,6 +7,7 @@
 #include "mcp/oauth/discovery.h"
 #include "mcp/oauth/tokens.h"
 #include "mcp/server.h"
+#include "state/record.h"
 
 #include <openssl/rand.h>
 #include <openssl/sha.h>
@@ -93,7 +94,8 @@ static int listen_for_browser(struct login *login, struct error *error)
     const struct value *fixed = value_get(login->options, "callback_port");
     if (!fixed)
         fixed = value_get(login->request->settings->root, "mcp_oauth_callback_port");
-    if (fixed && (fixed->type != VALUE_INTEGER || fixed->integer < 0 || fixed->integer > UINT16_MAX))
+    if (fixed &&
+        (fixed->type != VALUE_INTEGER || fixed->integer < 0 || fixed->integer > UINT16_MAX))
         return value_error(error, fixed, "not a port");
     struct address address = {.origin = "http://127.0.0.1", .path = "/callback"};
     if (url && (address_parse(login->arena, url->string, &address, error) < 0 ||
@@ -106,9 +108,9 @@ static int listen_for_browser(struct login *login, struct error *error)
         return error_set(error, "cannot get random bytes");
     if (!(login->callback = callback_open(host, &port, login->state, error)))
         return -1;
-    login->redirect = url && address.port
-                          ? url->string
-                          : arena_printf(login->arena, "%s:%u%s", address.origin, port, address.path);
+    login->redirect = url && address.port ? url->string
+                                          : arena_printf(login->arena, "%s:%u%s", address.origin,
+                                                         port, address.path);
     return login->redirect ? 0 : error_no_memory(error);
 }
 
@@ -182,7 +184,8 @@ static int identify(struct login *login, struct error *error)
         resource ? resource : json_text_at(login->authority.resource, "resource"), "client_id",
         json_text_at(client, "client_id"), "client_secret", *secret ? secret : NULL, AUTH_METHOD,
         *method ? json_string(method)
-                : choose_method(login, *secret ? "client_secret_basic client_secret_post none" : "none"),
+                : choose_method(login,
+                                *secret ? "client_secret_basic client_secret_post none" : "none"),
         "scope", buffer_text(&login->scopes));
     return login->registration ? 0 : error_no_memory(error);
 }
@@ -258,6 +261,9 @@ static int run(struct login *login, struct error *error)
     if (tokens_load(&login->tokens, request->settings->places.state, request->server, error) < 0 &&
         !login->tokens.path[0])
         return -1;
+    /* Well before there is a token, so that commands that are running have the folder covered. */
+    if (!record_prepare(login->tokens.path))
+        return error_errno(error, "cannot write %s", login->tokens.path);
     if (hear_challenge(login, error) < 0 ||
         !(login->client = http_client_new(request->waiter, error)) ||
         authority_discover(login->arena, login->client, url, login->challenge, &login->authority,

@@ -1,4 +1,5 @@
-/* The URLs, forms and JSON documents that OAuth is made of. Texts are NULL if memory has run out. */
+/* The URLs, forms and JSON documents that OAuth is made of. Texts are NULL if memory has run out.
+ */
 #pragma once
 
 #include "base/json.h"

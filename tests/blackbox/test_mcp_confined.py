@@ -1,0 +1,54 @@
+"""What the sandbox has to do with MCP servers, at every level."""
+
+import pytest
+
+from configuration import can_read
+from mcp_servers import add_program, add_site, add_table, converse, failure, log_in, py
+from mock_mcp import Site
+from mock_model import run
+
+
+@pytest.mark.parametrize(
+    "profile, flags, written",
+    [
+        (None, [], {"work", "sibling"}),
+        (":read-only", ["--yolo"], set()),
+        (":workspace", ["--add-dir", "../sibling"], {"work"}),
+        ("own", [], {"sibling"}),
+    ],
+)
+def test_a_server_runs_in_its_profile(box, model, profile, flags, written):
+    own = f'[permissions.own]\nextends = ":read-only"\nfilesystem."{box.sibling}" = "write"'
+    add_program(box, more=f'env.ITS_TOKEN = "given"\n{own if profile == "own" else ""}')
+    if profile:
+        add_table(box, "s", f'permissions = "{profile}"', "stile.toml")
+    folders = (box.work, box.sibling)
+    calls = [py(f"os.system('touch {folder}/new')") for folder in folders]
+    converse(box, model, *calls, py("result = os.environ['ITS_TOKEN']"), flags=flags)
+    assert {folder.name for folder in folders if (folder / "new").exists()} == written
+    assert model.outputs == ["done", "done", "given"]
+
+
+def test_with_no_such_profile_it_does_not_run(box):
+    add_program(box, start="open('ran', 'w')")
+    add_table(box, "s", 'permissions = "missing"', "stile.toml")
+    assert "missing" in failure(box) and not (box.work / "ran").exists()
+
+
+@pytest.mark.parametrize("state", [None, "elsewhere"])
+def test_commands_see_no_saved_token(box, state):
+    box.env["XDG_STATE_HOME"] = state and box.root / state
+    with Site() as site:
+        site.has_login = True
+        add_site(box, site)
+        assert log_in(box).returncode == 0
+    (path,) = box.root.glob("**/stile/tokens/" + "?" * 16)
+    assert path.stat().st_mode & 0o777 == 0o600 and path.parent.stat().st_mode & 0o777 == 0o700
+    assert not can_read(box, path) and can_read(box, path, "--allow-read", path.parent)
+
+
+def test_commands_get_no_variable_of_a_servers(box, model):
+    with Site() as site:
+        add_site(box, site, more='bearer_token_env_var = "A"\nenv_http_headers.X = "B"')
+        converse(box, model, run("echo [$A$B$C]"), env={"A": "a", "B": "b", "C": "c"})
+    assert "[c]" in model.outputs[0]
