@@ -9,6 +9,7 @@
 #include "state/stamp.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -39,7 +40,7 @@ struct inspection {
     const char *state;
     const rule_set *rules;
     long long since_ns;
-    string_list *notices;
+    string_list *staged, *notices;
     const struct checkout *checkout; /* the one at hand */
 };
 
@@ -73,45 +74,108 @@ static void inspect(const struct inspection *inspection, const char *folder)
     }
 }
 
+static bool was_staged(const struct inspection *inspection, const char *top)
+{
+    VECTOR_EACH (known, inspection->staged)
+        if (strcmp(*known, top) == 0)
+            return true;
+    return false;
+}
+
+static bool note_staged(const char *submodule, void *context)
+{
+    const struct inspection *inspection = context;
+    char top[PATH_MAX];
+    const char *copy = path_join(top, inspection->checkout->top, submodule)
+                           ? arena_strdup(inspection->arena, top)
+                           : NULL;
+    return !copy || !VECTOR_PUSH(inspection->arena, inspection->staged, copy);
+}
+
+/* No command can make a git folder there. */
+static bool is_in_modules(const struct checkout *checkout, const char *git_folder)
+{
+    char modules[PATH_MAX];
+    char real[PATH_MAX];
+    return path_join(modules, checkout->git_folder, "modules") && realpath(git_folder, real) &&
+           path_within(real, modules);
+}
+
+/* Being protected proves little: a command can make a repository that passes for the user's. */
 static bool is_unguarded(const char *submodule, void *context)
 {
     const struct inspection *inspection = context;
     char top[PATH_MAX];
     char path[PATH_MAX];
     if (!submodule[0] || !path_join(top, inspection->checkout->top, submodule) ||
-        !path_join(path, top, ".git"))
+        !path_join(path, top, ".git") ||
+        rules_decide(inspection->rules, path).access == ACCESS_WRITE)
         return true;
-    return rules_decide(inspection->rules, path).access == ACCESS_WRITE ||
-           (git_find_folder(top, path) && nested_is_commands(inspection->state, path));
+    if (!git_find_folder(top, path))
+        return !was_staged(inspection, top);
+    return !is_in_modules(inspection->checkout, path) &&
+           (!was_staged(inspection, top) || nested_is_commands(inspection->state, path));
 }
 
-static void inspect_index(struct inspection *inspection, const char *path)
+/* Whether the test holds for a submodule. So it does if the index can't be read. */
+static bool search_index(struct inspection *inspection, const char *path, git_submodule_test *test,
+                         bool *was_read)
 {
     struct arena scratch = {0};
     size_t length = 0;
     size_t hash_size = inspection->checkout->has_long_hashes ? GIT_SHA256_SIZE : GIT_SHA1_SIZE;
     const char *index = read_file(&scratch, AT_FDCWD, path, SIZE_LIMIT, &length);
     char *submodule = index ? arena_alloc(&scratch, length + 1) : NULL;
-    if (!submodule ||
-        git_index_has_submodule(index, length, hash_size, submodule, is_unguarded, inspection))
-        warn(inspection, path, submodule,
-             "a submodule whose configuration a command can write, and even git status would act "
-             "on that; find it with git diff --cached --ignore-submodules=dirty, or in the log");
+    bool found = !submodule ||
+                 git_index_has_submodule(index, length, hash_size, submodule, test, inspection);
+    *was_read = submodule;
     arena_free(&scratch);
+    return found;
 }
 
-static void inspect_checkout(struct inspection *inspection)
+static void list_index(struct inspection *inspection, const char *path)
 {
-    const char *folder = inspection->checkout->git_folder;
+    bool was_read = false;
+    search_index(inspection, path, note_staged, &was_read);
+}
+
+static void inspect_index(struct inspection *inspection, const char *path)
+{
+    bool was_read = false;
+    if (has_changed(inspection, path) && search_index(inspection, path, is_unguarded, &was_read))
+        warn(inspection, path, was_read,
+             "a submodule whose configuration a command may have written, and even git status "
+             "would act on that; find it with git diff --cached --ignore-submodules=dirty, or in "
+             "the log");
+}
+
+static bool opens_index(const rule_set *rules, const struct checkout *checkout)
+{
     char path[PATH_MAX];
-    if (!path_join(path, folder, "index") || !rules_decide(inspection->rules, path).git)
-        return;
+    return path_join(path, checkout->git_folder, "index") && rules_decide(rules, path).git;
+}
+
+static void visit_indexes(struct inspection *inspection, const struct checkout *checkout,
+                          void (*visit)(struct inspection *, const char *path))
+{
+    char path[PATH_MAX];
     AUTO_LISTING struct listing listing;
-    listing_open(&listing, AT_FDCWD, folder);
+    listing_open(&listing, AT_FDCWD, checkout->git_folder);
+    inspection->checkout = checkout;
     for (const struct dirent64 *entry; (entry = listing_next(&listing));)
         if ((strcmp(entry->d_name, "index") == 0 || word_matches("sharedindex.*", entry->d_name)) &&
-            path_join(path, folder, entry->d_name) && has_changed(inspection, path))
-            inspect_index(inspection, path);
+            path_join(path, checkout->git_folder, entry->d_name))
+            visit(inspection, path);
+}
+
+void git_list_staged(struct arena *arena, const struct resolved *resolved,
+                     const struct resolved *before, string_list *staged)
+{
+    struct inspection inspection = {.arena = arena, .staged = staged};
+    VECTOR_EACH (checkout, &resolved->checkouts)
+        if (opens_index(&resolved->rules, checkout) &&
+            !(before && opens_index(&before->rules, checkout)))
+            visit_indexes(&inspection, checkout, list_index);
 }
 
 /* The user's own worktrees have rules, and are closed to the one around them. */
@@ -129,17 +193,17 @@ static void inspect_new_worktrees(const struct inspection *inspection, const cha
 }
 
 void git_warn(struct arena *arena, const char *state, const struct resolved *resolved,
-              long long since_ns, string_list *notices)
+              long long since_ns, string_list *staged, string_list *notices)
 {
-    struct inspection inspection = {arena, state, &resolved->rules, since_ns, notices, NULL};
+    struct inspection inspection = {arena,   state, &resolved->rules, since_ns, staged,
+                                    notices, NULL};
     VECTOR_EACH (rule, &resolved->rules) {
         if (rule->kind != RULE_GIT)
             continue;
         inspect(&inspection, rule->path);
         inspect_new_worktrees(&inspection, rule->path);
     }
-    VECTOR_EACH (checkout, &resolved->checkouts) {
-        inspection.checkout = checkout;
-        inspect_checkout(&inspection);
-    }
+    VECTOR_EACH (checkout, &resolved->checkouts)
+        if (opens_index(&resolved->rules, checkout))
+            visit_indexes(&inspection, checkout, inspect_index);
 }

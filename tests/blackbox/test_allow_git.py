@@ -258,7 +258,7 @@ def test_says_what_the_users_git_would_run(box, script, words):
 def test_says_when_a_commands_repository_is_staged(box, setup):
     make = "git init -q --object-format=$(git rev-parse --show-object-format) $N"
     make += "; git -C $N commit -q --allow-empty -m one"
-    box.host(f"{setup}; N=inner; {make}")
+    box.host(f"{setup}; N=inner; {make}; git add inner")
     assert "stile:" not in box.sh("git add file src inner; touch new; git add -N new", GIT).stderr
     listing = "git config -f .gitmodules submodule.s.path src/own"
     output(box.sh(f"N=src/own; {make}; {listing}"))
@@ -266,6 +266,15 @@ def test_says_when_a_commands_repository_is_staged(box, setup):
     output(box.sh("git rm -qf --cached src/own", GIT))
     missing = "git update-index --add --cacheinfo 160000,$(git -C inner rev-parse HEAD),src/later"
     assert "index with a submodule" in box.sh(missing, GIT).stderr
+
+
+@brokered
+@pytest.mark.parametrize("disguise", ["mv store own/.git", "echo 'gitdir: ../store' >own/.git"])
+def test_says_so_too_if_that_repository_passes_for_the_users(box, disguise):
+    make = "git init -q draft; git -C draft commit -q --allow-empty -m one; mkdir own store"
+    copy = "cd draft/.git; cp -r HEAD config refs ../../store; cp -r objects ../../o; cd ../.."
+    output(box.sh(f"{make}; {copy}; mv o store/objects; rm -rf draft; {disguise}"))
+    assert "index with a submodule" in box.sh("git add own", GIT).stderr
 
 
 @brokered

@@ -121,7 +121,8 @@ static int hand_over_policy(const struct launch *launch, struct init *init,
     resolved->spares = (string_list){0};
     if (init->run.line.requests >= 0 && may_split_floor(launch, resolved))
         spares_make(launch->arena, launch->policy->places.state, resolved, &init->run.spares);
-    tending_begin(&init->run.tending, launch->policy->places.state, launch->host.level, resolved);
+    tending_begin(&init->run.tending, launch->arena, launch->policy->places.state,
+                  launch->host.level, resolved);
     handover_send(take_fd(&init->handover), resolved);
     VECTOR_EACH (search, &resolved->searches)
         nested_record(search);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/gain.h"
+#include "sandbox/git_warnings.h"
 #include "sandbox/layering.h"
 #include "sandbox/linux/adapt.h"
 #include "sandbox/linux/broker/loopback.h"
@@ -186,6 +187,7 @@ int run_widen(struct run *run, const struct policy *wider, struct error *error)
         return -1;
     VECTOR_EACH (root, &resolved->ledger_roots)
         ledger_enter(wider->places.state, *root);
+    git_list_staged(launch->arena, resolved, run_rules(run), &run->tending.staged);
     request(run, REQUEST_WIDEN);
     handover_send(take_fd(&stream), resolved);
     if (await_reply(run, error) < 0) {
