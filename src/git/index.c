@@ -70,16 +70,16 @@ static bool read_entry(struct reader *reader, uint32_t *mode)
     return true;
 }
 
-bool git_index_has_submodule(const char *index, size_t length, size_t hash_size, char *path,
-                             git_submodule_test *test, void *context)
+bool git_index_has_entry(const char *index, size_t length, size_t hash_size, char *path,
+                         git_entry_test *test, void *context)
 {
-    if (length < HEADER_SIZE)
+    if (length < HEADER_SIZE || big_endian(index + 4, 4) > COMPRESSED_VERSION)
         return false;
     struct reader reader = {index + HEADER_SIZE, index + length, hash_size,
                             big_endian(index + 4, 4) == COMPRESSED_VERSION, .path = path};
     uint32_t mode = 0;
     for (uint32_t left = big_endian(index + 8, 4); left && read_entry(&reader, &mode); left--)
-        if ((mode & S_IFMT) == TYPE_SUBMODULE && test(path, context))
+        if (test(path, (mode & S_IFMT) == TYPE_SUBMODULE, context))
             return true;
     return false;
 }

@@ -10,9 +10,9 @@ enum {
 };
 
 /* In a split index the path may be "", for one that the other half has. */
-typedef bool git_submodule_test(const char *path, void *context);
+typedef bool git_entry_test(const char *path, bool is_submodule, void *context);
 
-/* Whether the test holds for any submodule that the index lists. It stops where git would find the
+/* Whether the test holds for any entry that the index lists. It stops where git would find the
  * index damaged. `path` is where it keeps the one at hand, and has room for `length` bytes. */
-bool git_index_has_submodule(const char *index, size_t length, size_t hash_size, char *path,
-                             git_submodule_test *test, void *context);
+bool git_index_has_entry(const char *index, size_t length, size_t hash_size, char *path,
+                         git_entry_test *test, void *context);

@@ -1,6 +1,7 @@
 #include "git/leftovers.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define BLANKS " \t\r"
 
@@ -12,6 +13,18 @@ enum {
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool git_path_is_forged(const char *path)
+{
+    for (const char *name = path; *name; name += *name == '/') {
+        size_t length = strcspn(name, "/");
+        if (length == 0 || (length == strlen("..") && starts_with(name, "..")) ||
+            (length == strlen(".git") && strncasecmp(name, ".git", length) == 0))
+            return true;
+        name += length;
+    }
+    return false;
 }
 
 bool git_todo_has_exec(const char *text, size_t length)
@@ -29,6 +42,18 @@ bool git_todo_has_exec(const char *text, size_t length)
 bool git_strategy_is_path(const char *text, size_t length)
 {
     return memchr(text, '/', length);
+}
+
+bool git_rerere_is_pending(const char *text, size_t length)
+{
+    (void)text;
+    return length > 0;
+}
+
+bool git_apply_writes_elsewhere(const char *text, size_t length)
+{
+    /* An option may be cut short. This one is --build-fake-ancestor, which names a file. */
+    return memmem(text, length, "--b", strlen("--b"));
 }
 
 bool git_head_is_broken(const char *text, size_t length)

@@ -39,29 +39,24 @@ static int move_to_state(int folder, const char *name, const char *state,
 }
 
 void evict(struct arena *arena, const char *state, const char *path, bool plain_files,
-           string_list *notices)
+           const char *reason, string_list *notices)
 {
-    char parent[PATH_MAX];
     char destination[PATH_MAX];
     const char *name = path_name(path);
     struct stat status;
-    path_copy(parent, path);
-    path_to_parent(parent);
-    AUTO_CLOSE int folder = open_exactly(AT_FDCWD, parent, O_DIRECTORY);
+    AUTO_CLOSE int folder = open_parent(path);
     if (folder < 0 || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
         !(S_ISSOCK(status.st_mode) || (plain_files && S_ISREG(status.st_mode))))
         return;
     const char *notice = NULL;
     if (S_ISSOCK(status.st_mode) && unlinkat(folder, name, 0) == 0)
-        notice = arena_printf(arena, "removed the socket %s, as that name is protected", path);
+        notice = arena_printf(arena, "removed the socket %s, as %s", path, reason);
     else if (S_ISREG(status.st_mode) && move_to_state(folder, name, state, destination) == 0)
-        notice =
-            arena_printf(arena, "moved %s to %s, as that name is protected", path, destination);
+        notice = arena_printf(arena, "moved %s to %s, as %s", path, destination, reason);
     else
-        notice = arena_printf(arena,
-                              "%s is a protected name, but what the run left there can't be "
-                              "moved away: %s; remove it yourself",
-                              path, strerror(errno));
+        notice = arena_printf(
+            arena, "%s has to go, as %s, but it can't be moved away: %s; remove it yourself", path,
+            reason, strerror(errno));
     if (notice)
         (void)VECTOR_PUSH(arena, notices, notice);
 }

@@ -6,6 +6,7 @@
 #include "git/index.h"
 #include "git/leftovers.h"
 #include "git/repository.h"
+#include "sandbox/evict.h"
 #include "state/stamp.h"
 
 #include <fcntl.h>
@@ -30,6 +31,11 @@ static const struct {
      "use git rebase --abort"},
     {"rebase-merge/strategy", git_strategy_is_path, STRATEGY_WARNING},
     {"sequencer/opts", git_strategy_is_path, STRATEGY_WARNING},
+    {"rebase-apply/apply-opt", git_apply_writes_elsewhere,
+     "an option that has git write a file of its choice if you went on; use --abort"},
+    {"MERGE_RR", git_rerere_is_pending,
+     "files that your next commit copies to where a command can read them; see that git rerere "
+     "status lists only your conflicts, or use git rerere clear"},
     {"HEAD", git_head_is_broken,
      "no branch or commit, so git may take other files in the work tree for the repository; "
      "repair it before you run git there"},
@@ -82,10 +88,12 @@ static bool was_staged(const struct inspection *inspection, const char *top)
     return false;
 }
 
-static bool note_staged(const char *submodule, void *context)
+static bool note_staged(const char *submodule, bool is_submodule, void *context)
 {
     const struct inspection *inspection = context;
     char top[PATH_MAX];
+    if (!is_submodule)
+        return false;
     const char *copy = path_join(top, inspection->checkout->top, submodule)
                            ? arena_strdup(inspection->arena, top)
                            : NULL;
@@ -102,11 +110,13 @@ static bool is_in_modules(const struct checkout *checkout, const char *git_folde
 }
 
 /* Being protected proves little: a command can make a repository that passes for the user's. */
-static bool is_unguarded(const char *submodule, void *context)
+static bool is_unguarded(const char *submodule, bool is_submodule, void *context)
 {
     const struct inspection *inspection = context;
     char top[PATH_MAX];
     char path[PATH_MAX];
+    if (!is_submodule)
+        return false;
     if (!submodule[0] || !path_join(top, inspection->checkout->top, submodule) ||
         !path_join(path, top, ".git") ||
         rules_decide(inspection->rules, path).access == ACCESS_WRITE)
@@ -117,8 +127,14 @@ static bool is_unguarded(const char *submodule, void *context)
            (!was_staged(inspection, top) || nested_is_commands(inspection->state, path));
 }
 
-/* Whether the test holds for a submodule. So it does if the index can't be read. */
-static bool search_index(struct inspection *inspection, const char *path, git_submodule_test *test,
+static bool is_forged(const char *path, bool is_submodule, void *context)
+{
+    (void)is_submodule, (void)context;
+    return git_path_is_forged(path);
+}
+
+/* Whether the test holds for an entry. So it does if the index can't be read. */
+static bool search_index(struct inspection *inspection, const char *path, git_entry_test *test,
                          bool *was_read)
 {
     struct arena scratch = {0};
@@ -126,8 +142,8 @@ static bool search_index(struct inspection *inspection, const char *path, git_su
     size_t hash_size = inspection->checkout->has_long_hashes ? GIT_SHA256_SIZE : GIT_SHA1_SIZE;
     const char *index = read_file(&scratch, AT_FDCWD, path, SIZE_LIMIT, &length);
     char *submodule = index ? arena_alloc(&scratch, length + 1) : NULL;
-    bool found = !submodule ||
-                 git_index_has_submodule(index, length, hash_size, submodule, test, inspection);
+    bool found =
+        !submodule || git_index_has_entry(index, length, hash_size, submodule, test, inspection);
     *was_read = submodule;
     arena_free(&scratch);
     return found;
@@ -142,7 +158,14 @@ static void list_index(struct inspection *inspection, const char *path)
 static void inspect_index(struct inspection *inspection, const char *path)
 {
     bool was_read = false;
-    if (has_changed(inspection, path) && search_index(inspection, path, is_unguarded, &was_read))
+    if (!has_changed(inspection, path))
+        return;
+    if (search_index(inspection, path, is_forged, &was_read) && was_read)
+        evict(inspection->arena, inspection->state, path, true,
+              "it lists a path outside the work tree, which git would write to (git reset makes a "
+              "new index)",
+              inspection->notices);
+    else if (search_index(inspection, path, is_unguarded, &was_read))
         warn(inspection, path, was_read,
              "a submodule whose configuration a command may have written, and even git status "
              "would act on that; find it with git diff --cached --ignore-submodules=dirty, or in "

@@ -8,6 +8,6 @@ void git_list_staged(struct arena *arena, const struct resolved *resolved,
                      const struct resolved *before, string_list *staged);
 
 /* Adds a notice for each file that a run under --allow-git has changed after `since_ns`, such that
- * the user's own git could run a program. `staged` is from before the run could change it. */
+ * the user's own git could do harm, and evicts a forged index. `staged` is from before the run. */
 void git_warn(struct arena *arena, const char *state, const struct resolved *resolved,
               long long since_ns, string_list *staged, string_list *notices);

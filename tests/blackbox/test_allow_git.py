@@ -238,6 +238,8 @@ def test_repository_further_up_stays_closed(box):
         ("git worktree add s; git -C s rebase --root -x false -x true", "with exec lines"),
         ("mkdir .git/rebase-merge; echo ' x id' > .git/rebase-merge/git-rebase-todo", "exec lines"),
         ("mkdir .git/rebase-merge; echo a/b > .git/rebase-merge/strategy", "merge strategy"),
+        ("printf '%040d\\t../secret\\0' 1 > .git/MERGE_RR", "git rerere status"),
+        ("mkdir .git/rebase-apply; echo --bu=/x > .git/rebase-apply/apply-opt", "write a file"),
         ("echo junk > .git/HEAD", "HEAD with no branch"),
     ],
 )
@@ -275,6 +277,20 @@ def test_says_so_too_if_that_repository_passes_for_the_users(box, disguise):
     copy = "cd draft/.git; cp -r HEAD config refs ../../store; cp -r objects ../../o; cd ../.."
     output(box.sh(f"{make}; {copy}; mv o store/objects; rm -rf draft; {disguise}"))
     assert "index with a submodule" in box.sh("git add own", GIT).stderr
+
+
+@brokered
+@pytest.mark.parametrize("path", ["../leaks", ".git/cod", "s/.GIT/c", "/tmp/cod", "..a/.gi."])
+def test_an_index_that_leads_out_of_the_work_tree_is_evicted(box, path):
+    result = box.sh(
+        f"forged=$(mktemp -p $TMP_FOLDER); sed 's|src/code|{path}|' .git/index >$forged"
+        "; cat $forged >.git/index",
+        GIT,
+    )
+    forged = path != "..a/.gi."
+    assert ("outside the work tree" in result.stderr) == forged
+    assert (box.work / ".git/index").exists() != forged
+    assert not forged or box.host("git reset -q; git status -s") == ""
 
 
 @brokered

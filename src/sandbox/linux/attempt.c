@@ -143,7 +143,7 @@ static void clear_away(struct launch *launch, struct init *init, struct outcome 
     VECTOR_EACH (guard, &init->run.plan.guards)
         if (launch->host.level == LEVEL_FULL && !guard->cover.node->type)
             evict(launch->arena, launch->policy->places.state, guard->cover.node->path,
-                  guard->cover.inert_as_file, &outcome->notices);
+                  guard->cover.inert_as_file, "that name is protected", &outcome->notices);
 }
 
 static int read_outcome(const struct message *last, struct outcome *outcome, struct error *error)
