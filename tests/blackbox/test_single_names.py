@@ -98,3 +98,29 @@ def test_a_folder_that_another_makes_meanwhile_is_a_root_too(box):
 def test_a_name_inside_a_root_loses_nothing_by_the_flag(box):
     flags = ("--allow-write=out", f"--allow-write={box.home}/.rc")
     output(box.sh("mkdir draft; mv draft out; rmdir out; ln -s src out", *flags))
+
+
+CROWD = """
+import contextlib, os, threading
+threading.stack_size(1 << 16)
+name = os.environ["HOME"] + "/.tool"
+
+def make():
+    with contextlib.suppress(FileExistsError):
+        os.mkdir(name)
+        os.write(1, b"made")
+
+threads = [threading.Thread(target=make) for _ in range(1000)]
+for thread in threads:
+    thread.start()
+print("started", flush=True)
+"""
+
+
+def test_a_crowd_that_waits_for_one_name_is_let_through_and_one_makes_it(box):
+    host = Host(box, f"python3 -c '{CROWD}'", "--ask")
+    question = host.next()
+    assert host.process.line() == "started"
+    host.answer(question, "yes")
+    result = host.process.finish()
+    assert (output(result), result.stderr) == ("made", "") and (box.home / ".tool").is_dir()

@@ -79,9 +79,12 @@ int spares_make_folder(const struct floor *floor, struct spares *spares, const c
     AUTO_CLOSE int folder = open_parent(path);
     if (folder < 0)
         return -1;
-    return floor_splits(floor, above) && move_one(&spares->folders, folder, path_name(path))
-               ? 0
-               : mkdirat(folder, path_name(path), S_IRWXU);
+    bool is_moved =
+        floor_splits(floor, above) && move_one(&spares->folders, folder, path_name(path));
+    if (!is_moved && mkdirat(folder, path_name(path), S_IRWXU) < 0)
+        return -1;
+    AUTO_CLOSE int made = open_exactly(folder, path_name(path), O_DIRECTORY);
+    return made < 0 ? -1 : chmod(path_of_fd(made).text, SPARE_FOLDER_MODE);
 }
 
 void spares_place_file(struct spares *spares, const char *path)

@@ -8,6 +8,7 @@
 #include "sandbox/linux/plan.h"
 
 /* The sticky bit marks one that no call has taken yet. */
+#define SPARE_FOLDER_MODE (S_IFDIR | S_ISVTX | S_IRWXU)
 #define SPARE_FILE_MODE (S_IFREG | S_ISVTX | S_IRUSR | S_IWUSR)
 
 struct spares {

@@ -45,6 +45,31 @@ static unsigned hold(struct broker *broker, const struct seccomp_notif *request,
     return held_add(broker->held, request, block->errand);
 }
 
+/* Returns false once stile has gone. */
+static bool take_ticket(struct broker *broker)
+{
+    unsigned ticket = 0;
+    if (recv(broker->blocks, &ticket, sizeof ticket, 0) != sizeof ticket)
+        return false;
+    pthread_mutex_lock(&broker->lock);
+    held_release(broker->held, ticket);
+    pthread_mutex_unlock(&broker->lock);
+    return true;
+}
+
+/* The thread that takes tickets goes on with that: stile may not read until it has sent them all.
+ */
+static void send_block(struct broker *broker, const struct block *block, bool takes_tickets)
+{
+    size_t size = offsetof(struct block, target) + strlen(block->target) + 1;
+    int flags = MSG_NOSIGNAL | (takes_tickets ? MSG_DONTWAIT : 0);
+    while (send(broker->blocks, block, size, flags) < 0 && errno == EAGAIN) {
+        struct pollfd state = {broker->blocks, POLLIN | POLLOUT, 0};
+        if (poll(&state, 1, -1) > 0 && (state.revents & POLLIN) && !take_ticket(broker))
+            return;
+    }
+}
+
 /* `call` waits if it has been held before. One that has been asked about is not named again. */
 static void serve_call(struct broker *broker, const struct held_call *call, uint64_t *effective)
 {
@@ -77,8 +102,7 @@ static void serve_call(struct broker *broker, const struct held_call *call, uint
     /* stile may be waiting for a new plan to be taken, and not be reading. */
     pthread_mutex_unlock(&broker->lock);
     if (is_blocked)
-        (void)send(broker->blocks, block,
-                   offsetof(struct block, target) + strlen(block->target) + 1, MSG_NOSIGNAL);
+        send_block(broker, block, call->waits);
     errno = cause;
     if (!is_blocked || !block->ticket)
         caller_answer(&caller, answer);
@@ -118,16 +142,18 @@ static void *serve_released(void *argument)
     uint64_t effective = broker->permitted;
     bool serving = identity_limit(broker->permitted) == 0;
     while (serving) {
-        unsigned ticket = 0;
-        if (poll(&(struct pollfd){broker->blocks, POLLIN, 0}, 1, SIGNAL_CHECK_MS) > 0)
-            serving = recv(broker->blocks, &ticket, sizeof ticket, 0) == sizeof ticket;
         pthread_mutex_lock(&broker->lock);
-        struct held_call call = held_take(broker->held, ticket);
-        if (!ticket)
-            held_interrupt(broker->held, broker->listener);
+        struct held_call call = held_take(broker->held);
         pthread_mutex_unlock(&broker->lock);
-        if (call.waits)
+        if (call.waits) {
             serve_call(broker, &call, &effective);
+        } else if (poll(&(struct pollfd){broker->blocks, POLLIN, 0}, 1, SIGNAL_CHECK_MS) > 0) {
+            serving = take_ticket(broker);
+        } else {
+            pthread_mutex_lock(&broker->lock);
+            held_interrupt(broker->held, broker->listener);
+            pthread_mutex_unlock(&broker->lock);
+        }
     }
     return NULL;
 }

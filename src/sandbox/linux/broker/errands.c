@@ -45,8 +45,9 @@ bool errand_take_folder(const struct plan *plan, const struct caller *caller,
     if (caller->awaited != ERRAND_MAKE_FOLDER)
         return false;
     AUTO_CLOSE int folder = open_exactly(place->folder, place->name, O_DIRECTORY);
-    return folder >= 0 && may_change(plan, folder, NULL) &&
-           chmod(path_of_fd(folder).text, masked(mode)) == 0;
+    struct stat status;
+    return folder >= 0 && fstat(folder, &status) == 0 && status.st_mode == SPARE_FOLDER_MODE &&
+           may_change(plan, folder, NULL) && chmod(path_of_fd(folder).text, masked(mode)) == 0;
 }
 
 int errand_take_file(const struct caller *caller, int folder, const char *name, int flags,

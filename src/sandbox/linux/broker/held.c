@@ -10,20 +10,29 @@ unsigned held_add(struct held_call held[HELD_LIMIT], const struct seccomp_notif 
 {
     for (unsigned i = 0; i < HELD_LIMIT; i++) {
         if (!held[i].waits) {
-            held[i] = (struct held_call){true, errand, *request};
+            held[i] = (struct held_call){true, false, errand, *request};
             return i + 1;
         }
     }
     return 0;
 }
 
-struct held_call held_take(struct held_call held[HELD_LIMIT], unsigned ticket)
+void held_release(struct held_call held[HELD_LIMIT], unsigned ticket)
 {
-    if (ticket < 1 || ticket > HELD_LIMIT)
-        return (struct held_call){0};
-    struct held_call call = held[ticket - 1];
-    held[ticket - 1].waits = false;
-    return call;
+    if (ticket >= 1 && ticket <= HELD_LIMIT)
+        held[ticket - 1].is_released = held[ticket - 1].waits;
+}
+
+struct held_call held_take(struct held_call held[HELD_LIMIT])
+{
+    for (struct held_call *place = held; place < held + HELD_LIMIT; place++) {
+        if (place->is_released) {
+            struct held_call call = *place;
+            *place = (struct held_call){0};
+            return call;
+        }
+    }
+    return (struct held_call){0};
 }
 
 void held_interrupt(const struct held_call held[HELD_LIMIT], int listener)

@@ -8,7 +8,7 @@ enum {
 };
 
 struct held_call {
-    bool waits;
+    bool waits, is_released;
     enum errand errand; /* if it waits for no answer of the user's */
     struct seccomp_notif request;
 };
@@ -17,8 +17,10 @@ struct held_call {
 unsigned held_add(struct held_call held[HELD_LIMIT], const struct seccomp_notif *request,
                   enum errand errand);
 
-/* It does not wait if there is no such ticket. */
-struct held_call held_take(struct held_call held[HELD_LIMIT], unsigned ticket);
+void held_release(struct held_call held[HELD_LIMIT], unsigned ticket);
+
+/* One that has been released. It does not wait if there is none. */
+struct held_call held_take(struct held_call held[HELD_LIMIT]);
 
 /* Lets the callers go that are being told to end or to stop. Any other signal waits with its
  * caller, since a program that gets many may not expect EINTR here. */
