@@ -94,8 +94,9 @@ void fleet_close(struct fleet *fleet)
 {
     VECTOR_EACH (server, fleet)
         server->peer.waiter = (struct waiter){0};
+    atomic_bool abandoned = false;
     if (fleet->count > 0)
-        for_all(fleet, close_one, &(struct waiter){0}, &(atomic_bool){false});
+        for_all(fleet, close_one, &(struct waiter){0}, &abandoned);
     free(fleet->items);
     *fleet = (struct fleet){0};
 }

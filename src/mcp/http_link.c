@@ -5,25 +5,14 @@
 #include "mcp/headers.h"
 #include "mcp/link.h"
 #include "mcp/oauth/tokens.h"
-#include "model/http.h"
+#include "mcp/stream.h"
 #include "model/lenient.h"
 #include "rpc/lines.h"
 
 #include <stdlib.h>
 
 enum {
-    USUAL_RETRY_MS = 1000,
-    LEAST_RETRY_MS = 100,
-    FAREWELL_MS = 1000,
-    MOST_FAILED_RESUMES = 3,
-};
-
-struct stream {
-    struct http_exchange *exchange;
-    bool is_checked;
-    struct buffer last_id;
-    long long retry_ms, resume_at; /* the second is 0 unless it waits to be opened again */
-    unsigned failures;
+    FAREWELL_MS = 1000
 };
 
 struct http_link {
@@ -83,13 +72,6 @@ static struct http_exchange *begin(struct http_link *self, struct http_request r
     return exchange;
 }
 
-static void stream_close(struct stream *stream)
-{
-    http_close(&stream->exchange);
-    buffer_free(&stream->last_id);
-    *stream = (struct stream){0};
-}
-
 static int post_request(struct http_link *self, struct error *error)
 {
     stream_close(&self->answers);
@@ -135,7 +117,7 @@ static void open_news(struct http_link *self)
 {
     struct stream *news = &self->news;
     long long deadline = clock_ms() + WAITER_TICK_MS;
-    news->resume_at = clock_ms();
+    *news = (struct stream){.is_standing = true, .resume_at = clock_ms()};
     resume_if_due(self, news);
     while (news->exchange && !http_has_headers(news->exchange) && !http_has_ended(news->exchange) &&
            clock_ms() < deadline)
@@ -254,55 +236,13 @@ static int take_body(struct http_link *self, struct rpc_message *message, struct
     return fail_with(error, status < 500 ? MCP_REFUSED : 0);
 }
 
-/* Returns 0 if it will be opened again. */
-static int stream_ended(struct stream *stream, bool is_resumable)
-{
-    const struct sse *state = http_stream(stream->exchange);
-    stream->retry_ms = state->retry_ms ? state->retry_ms : stream->retry_ms;
-    http_close(&stream->exchange);
-    if (!is_resumable || ++stream->failures > MOST_FAILED_RESUMES)
-        return -1;
-    long long pause = stream->retry_ms ? stream->retry_ms : USUAL_RETRY_MS;
-    /* The clock drops fractions, and a server may count on the whole pause. */
-    stream->resume_at = clock_ms() + 1 + (pause > LEAST_RETRY_MS ? pause : LEAST_RETRY_MS);
-    return 0;
-}
-
-/* Returns 1 with a message, 0 if there is none now, or -1. */
-static int take_event(struct http_link *self, struct stream *stream, struct rpc_message *message,
-                      struct error *error)
-{
-    struct sse_event event;
-    int found = 0;
-    while ((found = http_take_event(stream->exchange, &event, error)) > 0) {
-        stream->failures = 0;
-        if (*event.id) {
-            buffer_drop(&stream->last_id, stream->last_id.length);
-            buffer_add_text(&stream->last_id, event.id);
-        }
-        bool is_message = event.length > 0 && (!*event.type || strcmp(event.type, "message") == 0);
-        if (is_message &&
-            (found = peer_decode(self->peer, event.data, event.length, message, error)))
-            return found;
-    }
-    if (found == 0 && !http_has_ended(stream->exchange))
-        return 0;
-    bool is_resumable =
-        (found == 0 || error->code == WAIT_BROKEN) &&
-        (!http_has_headers(stream->exchange) || http_is_event_stream(stream->exchange)) &&
-        (stream == &self->news || stream->last_id.length) && !peer_is_stateless(self->peer);
-    if (found == 0)
-        error_set(error, "it ended the stream with no answer");
-    return stream_ended(stream, is_resumable);
-}
-
 static int take_answer(struct http_link *self, struct rpc_message *message, struct error *error)
 {
     struct stream *answers = &self->answers;
     if (!answers->exchange)
         return 0;
     if (answers->is_checked)
-        return take_event(self, answers, message, error);
+        return stream_take(self->peer, answers, message, error);
     if (!http_has_headers(answers->exchange) && !http_has_ended(answers->exchange))
         return 0;
     if (await_headers(self, answers->exchange, error) < 0)
@@ -310,8 +250,9 @@ static int take_answer(struct http_link *self, struct rpc_message *message, stru
     int result = check_answer(self, error);
     if (result <= 0)
         return result;
-    return http_is_event_stream(answers->exchange) ? take_event(self, answers, message, error)
-                                                   : take_body(self, message, error);
+    return http_is_event_stream(answers->exchange)
+               ? stream_take(self->peer, answers, message, error)
+               : take_body(self, message, error);
 }
 
 static int take_message(struct http_link *self, struct rpc_message *message, struct error *error)
@@ -319,7 +260,8 @@ static int take_message(struct http_link *self, struct rpc_message *message, str
     resume_if_due(self, &self->answers);
     resume_if_due(self, &self->news);
     /* A server need not offer that stream, so what goes wrong there is no error. */
-    if (self->news.exchange && take_event(self, &self->news, message, &(struct error){0}) > 0)
+    if (self->news.exchange &&
+        stream_take(self->peer, &self->news, message, &(struct error){0}) > 0)
         return 1;
     rpc_release(message);
     return take_answer(self, message, error);

@@ -35,8 +35,8 @@ struct mcp_peer {
     /* What bounds the current wait. */
     struct waiter waiter;
     long long deadline;
-    size_t received;     /* bytes since the current request */
-    string_list notices; /* for the user; escape them */
+    size_t received_bytes, received_messages; /* since the current request; noise counts too */
+    string_list notices;                      /* for the user; escape them */
     bool told_of_noise;
 };
 

@@ -39,7 +39,8 @@ int peer_decode(struct mcp_peer *peer, const char *text, size_t length, struct r
                 struct error *error)
 {
     static const char mark[] = "\"jsonrpc\"";
-    peer->received += length;
+    peer->received_bytes += length;
+    peer->received_messages++;
     *message = (struct rpc_message){0};
     json_error_t problem;
     json_t *json = lenient_parse(text, length, &problem);

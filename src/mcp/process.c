@@ -98,6 +98,8 @@ static bool add_configuration(const struct request *request, struct launch *laun
 {
     bool added = add_flag(launch, "--profile", request->profile) &&
                  add_flag(launch, "--level", request->level);
+    if (request->ignore_user_config)
+        added &= VECTOR_PUSH(launch->arena, &launch->flags, "--ignore-user-config");
     VECTOR_EACH (assignment, &request->overrides)
         added &= add_flag(launch, "--config", *assignment);
     VECTOR_EACH (feature, &request->enable)

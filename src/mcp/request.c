@@ -73,7 +73,8 @@ static int await_answer(struct mcp_server *server, const json_t *id, struct rpc_
 {
     struct waiter waiter = peer_waiter(&server->peer);
     long long ticked = clock_ms();
-    for (unsigned count = 0; count < MOST_MESSAGES && server->peer.received < MOST_BYTES;) {
+    while (server->peer.received_messages < MOST_MESSAGES &&
+           server->peer.received_bytes < MOST_BYTES) {
         rpc_release(message);
         long long left = server->peer.deadline - clock_ms();
         left = left < WAITER_TICK_MS ? left : WAITER_TICK_MS;
@@ -82,7 +83,6 @@ static int await_answer(struct mcp_server *server, const json_t *id, struct rpc_
             return 0;
         if (found < 0 || (found > 0 && take_other(server, message, error) < 0))
             return -1;
-        count += found > 0;
         if (found > 0 && clock_ms() == ticked)
             continue;
         ticked = clock_ms();
@@ -127,7 +127,7 @@ json_t *request_send(struct mcp_server *server, const char *method, json_t *para
     AUTO_MESSAGE struct rpc_message answer = {0};
     json_t *request =
         id && add_meta(server, params) == 0 ? rpc_request(id, method, json_incref(params)) : NULL;
-    server->peer.received = 0;
+    server->peer.received_bytes = server->peer.received_messages = 0;
     bool failed = link->send(link, request, headers, error) < 0 ||
                   await_answer(server, id, &answer, error) < 0;
     if (failed && error->code == WAIT_INTERRUPTED && clock_ms() >= server->peer.deadline)

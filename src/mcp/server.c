@@ -38,6 +38,17 @@ static void disconnect(struct mcp_server *server)
     server->link = NULL;
 }
 
+/* Once it runs, its errors go to the model, for which its log was never meant. */
+static void explain(struct mcp_server *server, struct error *error)
+{
+    struct error explained = *error;
+    server->link->explain(server->link, &explained);
+    if (server->peer.stage < MCP_LISTED)
+        *error = explained;
+    else if (strcmp(explained.message, error->message) != 0)
+        peer_notice(&server->peer, "%s", explained.message);
+}
+
 /* One that has ended is not started again: by now, a command may have changed what it runs. */
 static int conclude(struct mcp_server *server, struct limit limit, int result, struct error *error)
 {
@@ -48,7 +59,7 @@ static int conclude(struct mcp_server *server, struct limit limit, int result, s
     if (code == WAIT_TIMED_OUT)
         error_set(error, "it gave no answer within %g s (%s)", limit.seconds, limit.key);
     if (server->link && (code == WAIT_TIMED_OUT || code == MCP_ENDED))
-        server->link->explain(server->link, error);
+        explain(server, error);
     error->code = code;
     if (code == MCP_ENDED) {
         server->failure = *error;

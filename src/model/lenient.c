@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/words.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 /* The value of a \uXXXX at `text`, or -1. */
@@ -26,6 +27,22 @@ static void repair_escapes(char *text)
     }
 }
 
+/* jansson refuses an integer past 64 bits, which schemas have as a bound. */
+static void widen_integers(const char *text, struct buffer *widened)
+{
+    for (bool in_string = false; *text;) {
+        size_t digits = in_string ? 0 : strspn(text, "-0123456789");
+        size_t length =
+            digits ? strspn(text, "-+.eE0123456789") : strnlen(text, *text == '\\' ? 2 : 1);
+        in_string ^= *text == '"';
+        buffer_add(widened, text, length);
+        errno = 0;
+        if (digits == length && (strtoll(text, NULL, 10), errno == ERANGE))
+            buffer_add_text(widened, ".0");
+        text += length;
+    }
+}
+
 json_t *lenient_parse(const char *text, size_t length, json_error_t *problem)
 {
     json_t *json = json_loadb(text, length, 0, problem);
@@ -37,7 +54,9 @@ json_t *lenient_parse(const char *text, size_t length, json_error_t *problem)
         return NULL;
     repair_escapes(repaired.bytes);
     size_t mark = byte_order_mark_length(repaired.bytes);
-    return json_loadb(repaired.bytes + mark, repaired.length - mark, 0, problem);
+    AUTO_BUFFER struct buffer widened = {0};
+    widen_integers(repaired.bytes + mark, &widened);
+    return widened.failed ? NULL : json_loadb(buffer_text(&widened), widened.length, 0, problem);
 }
 
 json_t *lenient_string(const char *text)

@@ -4,7 +4,8 @@
 #include "base/json.h"
 
 /* Reads JSON as other programs write it. A byte order mark is skipped, and U+FFFD stands for
- * invalid UTF-8, half a surrogate pair and NUL. `problem` may be NULL. */
+ * invalid UTF-8, half a surrogate pair and NUL. An integer past 64 bits becomes a real. `problem`
+ * may be NULL. */
 json_t *lenient_parse(const char *text, size_t length, json_error_t *problem);
 
 /* A string, repaired in the same way. */

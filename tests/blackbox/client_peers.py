@@ -12,7 +12,7 @@ import pytest
 from agent import Talk
 from configuration import trusting, user_file
 from harness import HERE, put
-from mcp_servers import add_table, check, converse
+from mcp_servers import add_table, converse
 from mock_model import call, say
 
 MODULES = Path(os.environ["STILE_TEST_PEERS"]) / "node_modules"
@@ -81,8 +81,11 @@ def test_the_form_of_everything(box, model, everything):
     assert "Ada" in model.outputs[0] and '"accept"' in model.outputs[0]
 
 
-def test_the_official_sdk_in_the_stateless_revision(box, model):
+@pytest.mark.parametrize("delay_ms", [0, 1500])
+@pytest.mark.parametrize("legacy", ["serve", "reject"])
+def test_the_official_sdk(box, model, delay_ms, legacy):
     script = f"""
+        await new Promise((done) => setTimeout(done, {delay_ms}));
         const base = "{MODULES}/@modelcontextprotocol/server/dist";
         const {{ McpServer }} = await import(base + "/index.mjs");
         const {{ serveStdio }} = await import(base + "/stdio.mjs");
@@ -92,8 +95,7 @@ def test_the_official_sdk_in_the_stateless_revision(box, model):
             const content = [{{ type: "text", text: "hi" }}];
             server.registerTool("greet", about, () => ({{ content }}));
             return server;
-        }});"""
+        }}, {{ legacy: "{legacy}" }});"""
     add_table(box, "s", f'command = "node"\nargs = ["{put(box.root / "server.mjs", script)}"]')
-    assert check(box)[0]["stages"][2]["detail"] == "revision 2026-07-28"
     assert converse(box, model, call("mcp__s__greet")) == []
     assert model.outputs == ["hi"]

@@ -214,13 +214,24 @@ def test_noise_is_skipped_with_one_warning(box, model):
     assert "Starting" in warning and model.outputs == ["a\ufffd\ufffd"]
 
 
+def test_an_integer_of_any_size_is_read(box, model):
+    digits = "18446744073709551615"
+    schema = {"properties": {"n": {"minimum": -(2**63), "maximum": int(digits), "title": digits}}}
+    add_program(box, tools=[tool("t", inputSchema=schema)])
+    assert converse(box, model) == []
+    seen = model.requests[0].tools["mcp__s__t"]["parameters"]["properties"]["n"]
+    assert seen == {"minimum": -(2**63), "maximum": float(digits), "title": digits}
+
+
 def test_a_death_is_reported_and_leaves_no_child(box, model):
     add_program(box)
     add_program(box, "other")
     dies = py("print('out of cheese', file=sys.stderr); os._exit(3)")
-    converse(box, model, py("result = str(start_child(600))"), dies, echo(), echo("other"))
+    calls = py("result = str(start_child(600))"), dies, echo(), echo("other")
+    (warning,) = converse(box, model, *calls)
     child, death, later, other = model.outputs
-    assert "status 3" in death and "out of cheese" in death and "not running" in later
+    assert "status 3" in death and "not running" in later
+    assert "out of cheese" in warning and "cheese" not in death + later
     assert other == ECHOED
     eventually(lambda: not is_running(child), "its child has ended")
 
@@ -240,16 +251,16 @@ def test_a_server_that_will_not_end_is_killed(box, model):
         ({"more": 'cwd = "missing"'}, "found: .*missing"),
         ({"start": "sys.exit('no database')"}, "started: .*status 1.*no database"),
         ({"start": "sys.stdin.read()", "more": "startup_timeout_ms = 300"}, "started: .* 0.3 s"),
+        ({"start": "os.execvp('yes', ['yes'])"}, "started: .*over 100000"),
         ({"page": 0}, "listed: .*no end"),
         ({"start": "peer.tools = [tool(str(n)) for n in range(1001)]"}, "listed: .*enabled_tools"),
     ],
-    ids=["folder", "exits", "hangs", "pages", "many"],
+    ids=["folder", "exits", "hangs", "floods", "pages", "many"],
 )
 def test_each_stage_fails_apart(box, model, options, pattern):
     add_program(box, **options)
     assert re.match(pattern, failure(box))
-    (warning,) = converse(box, model)
-    assert "s is left out" in warning and offered(model) == []
+    assert "s is left out" in converse(box, model)[-1] and offered(model) == []
 
 
 def test_unfit_tools_are_left_out(box):
