@@ -141,7 +141,7 @@ static int send_message(struct link *link, json_t *message, json_t *headers, str
 {
     struct http_link *self = (struct http_link *)link;
     AUTO_JSON json_t *owned = message;
-    if (!message)
+    if (!owned)
         return error_no_memory(error);
     /* With no session, to close the stream is to cancel. */
     if (!json_object_get(message, "method") || !json_object_get(message, "id"))

@@ -126,7 +126,7 @@ json_t *request_send(struct mcp_server *server, const char *method, json_t *para
     AUTO_JSON json_t *id = json_integer(server->next_id++);
     AUTO_MESSAGE struct rpc_message answer = {0};
     json_t *request =
-        id && add_meta(server, params) == 0 ? rpc_request(id, method, json_incref(params)) : NULL;
+        id && add_meta(server, owned) == 0 ? rpc_request(id, method, json_incref(owned)) : NULL;
     server->peer.received_bytes = server->peer.received_messages = 0;
     bool failed = link->send(link, request, headers, error) < 0 ||
                   await_answer(server, id, &answer, error) < 0;
