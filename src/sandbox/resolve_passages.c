@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "policy/passages.h"
+#include "sandbox/bound_name.h"
 #include "sandbox/resolver.h"
 
 #include <errno.h>
@@ -74,6 +75,20 @@ static int search_dev(struct resolver *resolver, const char *folder, unsigned de
     return 0;
 }
 
+static bool could_be_placed(const struct resolver *resolver, const char *path)
+{
+    return path_within(path, POLICY_SCRATCH) || resolver_could_be_planted(resolver, path);
+}
+
+/* A symlink on the way that a command could have made, or NULL. */
+static const char *find_planted(const struct resolver *resolver, const struct trail *trail)
+{
+    VECTOR_EACH (link, &trail->links)
+        if (could_be_placed(resolver, link->path))
+            return link->path;
+    return NULL;
+}
+
 /* Returns 1 if the entry leads somewhere, 0 if it is to be skipped. */
 static int follow_entry(struct resolver *resolver, const struct rule *entry, struct trail *trail)
 {
@@ -84,10 +99,9 @@ static int follow_entry(struct resolver *resolver, const struct rule *entry, str
     errno = trail->cause;
     if (!trail->end.type)
         return error_errno(resolver->error, "%s: %s", entry->origin, entry->path);
-    VECTOR_EACH (link, &trail->links)
-        if (path_within(link->path, POLICY_SCRATCH) ||
-            resolver_could_be_planted(resolver, link->path))
-            return resolver_refuse_planted(resolver, entry, link->path, trail->end.path);
+    const char *link = find_planted(resolver, trail);
+    if (link)
+        return resolver_refuse_planted(resolver, entry, link, trail->end.path);
     const struct rule *denial = denial_of(resolver, trail->end.path);
     return denial ? error_set(resolver->error, "%s: %s is denied by %s; drop one of the two",
                               entry->origin, trail->end.path, denial->origin)
@@ -107,6 +121,31 @@ static int bring_into_view(struct resolver *resolver, const struct node *node, c
                : 0;
 }
 
+/* In a writable folder, a command can give another service's socket the name of an allowed one. */
+static int refuse_moved(struct resolver *resolver, const struct rule *entry,
+                        const struct node *socket)
+{
+    char name[PATH_MAX];
+    struct trail made;
+    if (!could_be_placed(resolver, socket->path) || !bound_name_of(socket, name) || name[0] != '/')
+        return 0;
+    /* ssh, for one, makes its socket under the final name with a suffix. */
+    size_t length = strlen(socket->path);
+    if (strncmp(name, socket->path, length) == 0 && name[length] == '.' &&
+        !strchr(name + length, '/'))
+        return 0;
+    if (resolver_follow(resolver, "/", name, &made) < 0)
+        return -1;
+    bool is_elsewhere = !made.end.path || strcmp(made.end.path, socket->path) != 0;
+    if (!find_planted(resolver, &made) &&
+        !(is_elsewhere && could_be_placed(resolver, made.end.path ? made.end.path : name)))
+        return 0;
+    return error_set(resolver->error,
+                     "%s: %s is the socket that was made as %s, and a sandboxed command could have "
+                     "moved it; restart the server that you mean",
+                     entry->origin, entry->path, name);
+}
+
 static int add_socket(struct resolver *resolver, const struct rule *entry)
 {
     struct trail trail;
@@ -116,6 +155,8 @@ static int add_socket(struct resolver *resolver, const struct rule *entry)
     if (!S_ISSOCK(trail.end.type))
         return error_set(resolver->error, "%s: %s is not a socket; name the socket's own file",
                          entry->origin, entry->path);
+    if (refuse_moved(resolver, entry, &trail.end) < 0)
+        return -1;
     VECTOR_EACH (link, &trail.links)
         if (bring_into_view(resolver, link, entry->origin) < 0)
             return -1;

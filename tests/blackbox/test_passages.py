@@ -205,3 +205,26 @@ def test_a_running_command_is_given_a_gpu(box, devices):
     script = "for name in nvidiactl nvidia0 kfd; do (exec <> /dev/$name; test -t 0); echo $?; done"
     answers = {"/dev/nvidiactl": "yes", "/dev/kfd": "no"}
     assert answering(box, f"set +e; {script}", answers) == "0\n0\n1\n"
+
+
+@levels.sees_blocks
+@pytest.mark.parametrize(
+    "swap",
+    [
+        "ln -f other/s app/s",
+        "mv other/s app/s",
+        "mv app old; mv other app",
+        "mv app old; mv other app; ln -s app other",
+    ],
+)
+def test_a_run_cannot_put_another_socket_under_an_allowed_name(box, serve, swap):
+    wanted, _ = serve(box.tmp / "app/s"), serve(box.tmp / "other/s")
+    assert reaches(box, wanted, "--allow-socket", wanted)
+    output(box.sh(f"cd $TMP_FOLDER; {swap}"))
+    assert_refused(box.sh("true", "--allow-socket", wanted), "moved", box.tmp / "other/s")
+
+
+@levels.sees_blocks
+def test_a_server_may_make_its_socket_under_a_suffix(box, serve):
+    wanted = serve(box.tmp / "control.x7Ka").rename(box.tmp / "control")
+    assert reaches(box, wanted, "--allow-socket", wanted)

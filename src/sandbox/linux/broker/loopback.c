@@ -1,6 +1,7 @@
 #include "sandbox/linux/broker/loopback.h"
 
 #include "base/file.h"
+#include "sandbox/linux/diag.h"
 
 #include <errno.h>
 #include <linux/inet_diag.h>
@@ -9,8 +10,6 @@
 #include <linux/unix_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <stdalign.h>
-#include <string.h>
 
 /* Docker redirects this address to its own resolver, whoever listens there. */
 #define DOCKER_RESOLVER 0x7f00000bU
@@ -48,8 +47,10 @@ struct census {
     struct listeners found;
 };
 
-static void count(struct census *census, const struct inet_diag_msg *listener)
+static void count(const struct nlmsghdr *reply, void *context)
 {
+    struct census *census = context;
+    const struct inet_diag_msg *listener = NLMSG_DATA(reply);
     if (listener->id.idiag_sport != census->port)
         return;
     bool own = false;
@@ -57,15 +58,6 @@ static void count(struct census *census, const struct inet_diag_msg *listener)
         own |= (uint32_t)*inode == listener->idiag_inode;
     census->found.all++;
     census->found.own += own;
-}
-
-/* The command can send to this socket too, but not as the kernel. */
-static ssize_t receive_from_kernel(int kernel, void *buffer, size_t size)
-{
-    struct sockaddr_nl sender = {0};
-    socklen_t sender_size = sizeof sender;
-    ssize_t received = recvfrom(kernel, buffer, size, 0, (struct sockaddr *)&sender, &sender_size);
-    return sender.nl_pid == 0 ? received : -1;
 }
 
 bool unix_socket_exists(ino_t inode)
@@ -81,14 +73,10 @@ bool unix_socket_exists(ino_t inode)
          .udiag_ino = (uint32_t)inode,
          .udiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}},
     };
-    struct nlmsghdr reply;
-    AUTO_CLOSE int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
-    return send(kernel, &request, sizeof request, 0) > 0 &&
-           receive_from_kernel(kernel, &reply, sizeof reply) > 0 &&
-           reply.nlmsg_type == SOCK_DIAG_BY_FAMILY;
+    return diag_each(&request.header, NULL, NULL);
 }
 
-static bool take_census(int kernel, unsigned char family, struct census *census)
+static bool take_census(unsigned char family, struct census *census)
 {
     const struct {
         struct nlmsghdr header;
@@ -99,31 +87,13 @@ static bool take_census(int kernel, unsigned char family, struct census *census)
          .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
         {.sdiag_family = family, .sdiag_protocol = IPPROTO_TCP, .idiag_states = 1 << TCP_LISTEN},
     };
-    if (send(kernel, &request, sizeof request, 0) < 0)
-        return false;
-    alignas(struct nlmsghdr) char buffer[32768];
-    for (;;) {
-        ssize_t size = receive_from_kernel(kernel, buffer, sizeof buffer);
-        if (size <= 0)
-            return false;
-        for (size_t at = 0; at < (size_t)size;) {
-            const struct nlmsghdr *reply = (const void *)(buffer + at);
-            int status = 0;
-            if (reply->nlmsg_type != SOCK_DIAG_BY_FAMILY) {
-                memcpy(&status, NLMSG_DATA(reply), sizeof status);
-                return reply->nlmsg_type == NLMSG_DONE && status == 0;
-            }
-            count(census, NLMSG_DATA(reply));
-            at += NLMSG_ALIGN(reply->nlmsg_len);
-        }
-    }
+    return diag_each(&request.header, count, census);
 }
 
 bool loopback_count(const inode_list *own, in_port_t port, struct listeners *found)
 {
     struct census census = {.own = own, .port = port};
-    AUTO_CLOSE int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
-    bool counted = take_census(kernel, AF_INET, &census) && take_census(kernel, AF_INET6, &census);
+    bool counted = take_census(AF_INET, &census) && take_census(AF_INET6, &census);
     *found = census.found;
     return counted;
 }
