@@ -34,6 +34,21 @@ static bool goes_through_symlink(const char *path)
     return path[0] == '/' && fd < 0 && errno == ELOOP;
 }
 
+/* Why the grant can't be used, or NULL. What a command leaves at its path must stop no later run.
+ */
+static const char *find_defect(const struct key *key, const struct grant *grant)
+{
+    struct stat status;
+    if (!key)
+        return "this stile lacks that step";
+    if (goes_through_symlink(grant->value))
+        return "it now goes through a symlink";
+    if (strcmp(grant->flag, "--allow-socket") == 0 && stat(grant->value, &status) == 0 &&
+        !S_ISSOCK(status.st_mode))
+        return "that is no longer a socket";
+    return NULL;
+}
+
 static struct value value_of(const struct key *key, const char *text)
 {
     struct value value = {.source = &saved_source, .string = text, .type = VALUE_STRING};
@@ -62,11 +77,11 @@ static int gather(struct settings *settings, const struct grant *grant, setting_
 {
     char name[WORD_SIZE];
     const struct key *key = key_of(grant->flag, name);
-    if (!key || goes_through_symlink(grant->value))
-        return settings_notice(
-            settings, NULL, error, "the saved grant %s %s is skipped, as %s; see stile grants",
-            grant->flag, grant->value,
-            key ? "it now goes through a symlink" : "this stile lacks that step");
+    const char *defect = find_defect(key, grant);
+    if (defect)
+        return settings_notice(settings, NULL, error,
+                               "the saved grant %s %s is skipped, as %s; see stile grants",
+                               grant->flag, grant->value, defect);
     struct setting *setting = NULL;
     VECTOR_EACH (each, list)
         if (strcmp(each->name, name) == 0)

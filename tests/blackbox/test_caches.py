@@ -328,3 +328,15 @@ def test_cache_lists_and_clears(box, real):
     assert output(box.sh(SHOW)) == NONE
     output(box.cli("cache", "clear", "--all"))
     assert layers(box) == []
+
+
+@overlays
+@pytest.mark.parametrize("instead", ["true", "touch tool", "ln -s $SIBLING tool"])
+@pytest.mark.parametrize("root", ["tool", "tool/inner"])
+def test_what_a_run_removed_from_its_layer_can_still_be_a_root(box, root, instead):
+    put(box.home / ".cache/tool/inner/entry")
+    output(box.sh(f"cd ~/.cache; rm -r tool; {instead}"))
+    before = snapshot(box.sibling)
+    folder = box.home / ".cache" / root
+    assert box.can_write(folder / "new", "--add-dir", folder)
+    assert (box.home / ".cache/tool/inner/entry").exists() and snapshot(box.sibling) == before

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import socket
+import sys
 
 import pytest
 
@@ -140,3 +142,15 @@ def test_a_name_that_was_missing_can_be_saved(box):
     assert answer_once(box, "echo one > ~/.toolrc", "ALWAYS")[1] == 0
     (box.home / ".toolrc").unlink()
     assert box.can_write(box.home / ".toolrc") and not box.can_write(box.home / ".other")
+
+
+def test_a_file_in_place_of_a_saved_socket_stops_no_run(box):
+    path = box.tmp / "socket"
+    code = f'import socket; socket.socket(socket.AF_UNIX).connect("{path}")'
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(path))
+        server.listen()
+        assert answer_once(box, f"{sys.executable} -IS -c '{code}'", "ALWAYS")[1] == 0
+    output(box.sh(f"rm {path}; touch {path}"))
+    result = box.sh("true")
+    assert result.returncode == 0 and "no longer a socket" in result.stderr

@@ -2,11 +2,13 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/tree.h"
 #include "sandbox/linux/mounts.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* In a hidden folder, this many entries read as empty; any more are missing. */
 enum {
@@ -104,10 +106,34 @@ static bool is_shadowed(const struct plan *plan, const struct node *node, int ta
                : fstat(target, &status) == 0 && S_ISDIR(status.st_mode) != S_ISDIR(node->type);
 }
 
+/* An earlier run may have removed or replaced it, or a folder above it, in a cache's layer. */
+static void restore_mount_point(const struct plan *plan, const struct node *node)
+{
+    const struct cache *cache = caches_around(&plan->resolved->caches, node->path);
+    AUTO_CLOSE int folder = cache && cache->overlaid ? open_exactly(AT_FDCWD, cache->path, 0) : -1;
+    struct stat overlay;
+    struct stat status;
+    if (folder < 0 || fstat(folder, &overlay) < 0)
+        return;
+    const char *rest = path_below(node->path, cache->path);
+    /* Past another mount, the files are the real ones. */
+    for (char name[NAME_MAX + 1];
+         fstat(folder, &status) == 0 && status.st_dev == overlay.st_dev && path_next(&rest, name);
+         replace_fd(&folder, open_exactly(folder, name, O_DIRECTORY))) {
+        bool as_folder = rest[0] || S_ISDIR(node->type);
+        if ((fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+             S_ISDIR(status.st_mode) != as_folder) &&
+            tree_remove(folder, name) == 0)
+            (void)(as_folder ? mkdirat(folder, name, S_IRWXU) : mknodat(folder, name, S_IFREG, 0));
+    }
+}
+
 static int install(const struct plan *plan, const struct cover *cover, int stage, int source)
 {
     if (cover->access >= ACCESS_READ && source < 0)
         return 0;
+    if (cover->access >= ACCESS_READ)
+        restore_mount_point(plan, cover->node);
     AUTO_CLOSE int target = open_exactly(AT_FDCWD, cover->node->path, O_NOFOLLOW);
     if (cover->access < ACCESS_READ && is_shadowed(plan, cover->node, target))
         return 0;
