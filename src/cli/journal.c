@@ -23,6 +23,7 @@ enum {
 
 static struct {
     const struct settings *settings;
+    char *const *environment; /* the command's, with what the configuration sets */
     long long began_ms;
     unsigned denials;
 } run;
@@ -34,16 +35,16 @@ static long long now_ms(void)
     return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
-/* In place, as the mask is shorter than any secret. */
+/* In place, as the mask is shorter than any secret. A host name has lost its letter case. */
 static void mask_values(char *text, char *const *environment)
 {
     for (; environment && *environment; environment++) {
         const char *equals = strchr(*environment, '=');
         size_t length = equals ? strlen(equals + 1) : 0;
-        char *found = length >= SHORTEST_SECRET ? strstr(text, equals + 1) : NULL;
+        char *found = length >= SHORTEST_SECRET ? strcasestr(text, equals + 1) : NULL;
         if (found && !environment_is_secret(*environment))
             continue;
-        for (; found; found = strstr(found + strlen(MASK), equals + 1))
+        for (; found; found = strcasestr(found + strlen(MASK), equals + 1))
             memmove(mempcpy(found, MASK, strlen(MASK)), found + length, strlen(found + length) + 1);
     }
 }
@@ -54,6 +55,7 @@ static json_t *masked(const char *text)
     (void)snprintf(copy, sizeof copy, "%s", text);
     mask_values(copy, run.settings->request->environment);
     mask_values(copy, run.settings->request->command_environment);
+    mask_values(copy, run.environment);
     return json_text(copy);
 }
 
@@ -72,13 +74,16 @@ static void write_line(const char *event, json_t *fields)
     free(text);
 }
 
-/* Making the state folder inside a writable root would be litter. */
+/* Making the state folder in a workspace would be litter. The log is the first to make it, and
+ * all else in it follows suit. */
 static bool would_litter(const struct settings *settings, const struct policy *policy)
 {
     const char *state = settings->places.state;
-    bool inside = path_within(state, settings->cwd.real) && policy->unconfined;
+    bool inside = path_within(state, settings->cwd.real) &&
+                  (policy->unconfined || settings->request->leave_sandbox);
     VECTOR_EACH (entry, &policy->entries)
-        inside |= entry->kind == RULE_WRITE && path_within(state, entry->path);
+        inside |= entry->kind == RULE_WRITE && !(entry->flags & RULE_TEMPORARY) &&
+                  path_within(state, entry->path);
     return inside && access(state, F_OK) < 0;
 }
 
@@ -88,6 +93,7 @@ void journal_begin(const struct settings *settings, const struct boundary *bound
     if (!settings->places.state || would_litter(settings, &boundary->policy))
         return;
     run.settings = settings;
+    run.environment = boundary->policy.environment;
     run.began_ms = now_ms();
     int count = 0;
     while (argv[count + 1])

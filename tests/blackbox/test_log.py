@@ -108,3 +108,21 @@ def test_commands_run_where_it_cannot_be_written(box):
 def test_it_is_no_litter(box):
     output(box.run(["true"], WRITE, env={"XDG_STATE_HOME": box.work / "state"}))
     assert not (box.work / "state").exists()
+
+
+@chooses_its_level
+def test_a_secret_is_masked_in_a_host_name_and_if_a_setting_gives_it(box):
+    script = "touch $SIBLING/$MY_TOKEN || getent hosts $MY_TOKEN.test"
+    setting = "shell_environment_policy.set.MY_TOKEN=HunTer2x"
+    box.sh(script, "--explain=always", "--allow-domain=a.test", "-c", setting)
+    targets = {entry.get("target") for entry in entries(box)}
+    assert {f"{box.sibling}/***", "***.test"} <= targets
+    assert "hunter2x" not in (box.state / "log/current").read_text().lower()
+
+
+def test_a_missing_state_folder_in_tmp_is_made_and_protected(box):
+    box.env["XDG_STATE_HOME"] = box.tmp / "state"
+    assert not box.can_write(box.tmp / "state/stile/log/current")
+    assert events(box) == ["started", "ended"]
+    output(box.sh('echo kept > "$XDG_CACHE_HOME/new"'))
+    assert output(box.sh('cat "$XDG_CACHE_HOME/new"')) == "kept\n"
