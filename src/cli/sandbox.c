@@ -5,6 +5,7 @@
 #include "cli/journal.h"
 #include "cli/message.h"
 #include "cli/watch/event.h"
+#include "cli/watch/report.h"
 #include "cli/watch/watcher.h"
 #include "config/boundary.h"
 #include "config/load.h"
@@ -61,8 +62,11 @@ static int run_command(struct arena *arena, const struct options *options, struc
         settings_load(arena, &request, &settings, error) < 0 ||
         boundary_build(&settings, &boundary, error) < 0 ||
         boundary_check_enforceable(&boundary, error) < 0 ||
-        tamper_record_run(&settings, boundary.mode == MODE_WORKSPACE_WRITE, error) < 0)
+        tamper_record_run(&settings, boundary.mode == MODE_WORKSPACE_WRITE, error) < 0) {
+        if (options->report)
+            report_refusal(arena, request.environment, options->report, error);
         return -1;
+    }
     message_each(&settings.notices);
     if (boundary.policy.unconfined)
         message("warning: danger-full-access: the command runs with no sandbox");

@@ -93,7 +93,7 @@ static int write_answer(const struct execution *execution, const char *name, str
     const struct buffer *answer = &execution->answer;
     const char *path = NULL;
     AUTO_CLOSE int file =
-        report_open(&confinement->settings, &confinement->boundary.policy, name, &path, error);
+        report_open(confinement->settings.arena, &confinement->boundary.policy, name, &path, error);
     if (file < 0)
         return -1;
     return await_write(file, buffer_text(answer), answer->length)

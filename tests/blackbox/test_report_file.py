@@ -80,3 +80,13 @@ def test_a_report_that_fails_is_no_secret(box):
     result = box.sh("echo ran", "--report", "/dev/full")
     assert output(result) == "ran\n" and "incomplete: No space left" in result.stderr
     assert reported(box, "true", "--add-dir", "absent")[1][-1]["event"] == "failed"
+
+
+def test_wrong_settings_leave_no_report_of_an_earlier_run(box):
+    assert reported(box, "true")[1][-1]["event"] == "ended"
+    result, (event,) = reported(box, "true", "-c", "sandbox_mode=3")
+    assert_refused(result, "sandbox_mode")
+    assert event["event"] == "failed" and "sandbox_mode" in event["message"]
+    (box.work / "link").symlink_to(box.sibling / "file")
+    assert_refused(box.sh("true", "--report", "link", "-c", "sandbox_mode=3"), "sandbox_mode")
+    assert (box.sibling / "file").read_text() == "original\n"

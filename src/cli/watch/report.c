@@ -77,10 +77,10 @@ static int open_file(const char *path, struct stat *status)
     return fd < 0 || fstat(fd, status) < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
-int report_open(const struct settings *settings, const struct policy *policy, const char *name,
+int report_open(struct arena *arena, const struct policy *policy, const char *name,
                 const char **protect, struct error *error)
 {
-    struct follower follower = {.arena = settings->arena};
+    struct follower follower = {.arena = arena};
     struct trail trail;
     struct stat status;
     char current[PATH_MAX] = "/";
@@ -92,12 +92,12 @@ int report_open(const struct settings *settings, const struct policy *policy, co
     }
     if (name[0] != '/' && !getcwd(current, sizeof current))
         return error_errno(error, "cannot find the current folder");
-    const char *path = places_absolute(settings->arena, &settings->places, current, name, error);
+    const char *path = places_absolute(arena, &policy->places, current, name, error);
     if (!path || follow_path(&follower, path, &trail, error) < 0)
         return -1;
     if (!trail.end.path)
         return error_set(error, "%s leads nowhere: %s", path, strerror(trail.cause));
-    if (refuse_planted_links(settings->arena, policy, &trail, error) < 0)
+    if (refuse_planted_links(arena, policy, &trail, error) < 0)
         return -1;
     fd = open_file(trail.end.path, &status);
     if (fd < 0)
@@ -118,4 +118,20 @@ bool report_write(int fd, const json_t *event)
     bool written = await_write(fd, line, length + 1);
     free(line);
     return written;
+}
+
+void report_refusal(struct arena *arena, char *const *environment, const char *name,
+                    const struct error *cause)
+{
+    struct rule here = {.path = ".", .kind = RULE_WRITE};
+    struct policy policy = {0};
+    struct error ignored;
+    const char *protect = NULL;
+    if (places_find(arena, environment, &policy.places, &ignored) < 0 ||
+        !VECTOR_PUSH(arena, &policy.entries, here))
+        return;
+    AUTO_CLOSE int fd = report_open(arena, &policy, name, &protect, &ignored);
+    AUTO_JSON json_t *event = event_with_message("failed", cause->message);
+    if (fd >= 0)
+        (void)report_write(fd, event);
 }

@@ -147,7 +147,7 @@ int watcher_protect_report(const struct watcher *watcher, struct boundary *bound
 
 static int start_report(struct watcher *watcher, struct error *error)
 {
-    watcher->report = report_open(watcher->settings, &watcher->boundary->policy,
+    watcher->report = report_open(watcher->settings->arena, &watcher->boundary->policy,
                                   watcher->options->report, &watcher->report_path, error);
     if (watcher->report < 0)
         return error_wrap(error, REPORT_ORIGIN);
