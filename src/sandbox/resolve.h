@@ -17,7 +17,8 @@ struct node {
     bool is_placeholder;
 };
 
-/* A work tree whose index --allow-git opens. */
+/* A work tree whose index --allow-git opens. For one that is not in a root, `top` is `git_folder`.
+ */
 struct checkout {
     const char *top, *git_folder;
     bool has_long_hashes;

@@ -60,8 +60,25 @@ static bool common_holds_own(const struct repository *repository)
             path_within(repository->own.path, worktrees));
 }
 
-static int offer(struct resolver *resolver, struct node folder)
+static bool add_checkout(struct resolver *resolver, struct checkout checkout)
 {
+    VECTOR_EACH (known, &resolver->resolved->checkouts) {
+        if (strcmp(known->git_folder, checkout.git_folder) != 0)
+            continue;
+        if (known->top == known->git_folder)
+            *known = checkout;
+        if (known->top == checkout.top || checkout.top == checkout.git_folder)
+            return true;
+    }
+    return VECTOR_PUSH(resolver->arena, &resolver->resolved->checkouts, checkout);
+}
+
+static int offer(struct resolver *resolver, const struct repository *repository, struct node folder)
+{
+    bool is_own = strcmp(folder.path, repository->own.path) == 0;
+    if (!add_checkout(resolver, (struct checkout){is_own ? repository->top : folder.path,
+                                                  folder.path, repository->has_long_hashes}))
+        return error_no_memory(resolver->error);
     struct rule rule = {.path = folder.path, .kind = RULE_GIT, .origin = "--allow-git"};
     struct resolved *resolved = resolver->resolved;
     size_t before = resolved->git_rules.count;
@@ -79,12 +96,11 @@ int offer_to_git(struct resolver *resolver, const struct repository *repository)
         !((own_belongs_to_top(repository) && common_holds_own(repository)) ||
           is_out_of_reach(resolver, repository->top)))
         return 0;
-    struct checkout checkout = {repository->top, repository->own.path, repository->has_long_hashes};
-    if (!VECTOR_PUSH(resolver->arena, &resolver->resolved->checkouts, checkout))
-        return error_no_memory(resolver->error);
     /* Under a rule of its own, a worktree keeps its commondir and gitdir, and can't be removed. */
     VECTOR_EACH (worktree, &repository->worktrees)
-        if (offer(resolver, *worktree) < 0)
+        if (offer(resolver, repository, *worktree) < 0)
             return -1;
-    return offer(resolver, repository->common) < 0 ? -1 : offer(resolver, repository->own);
+    return offer(resolver, repository, repository->common) < 0
+               ? -1
+               : offer(resolver, repository, repository->own);
 }

@@ -294,6 +294,18 @@ def test_an_index_that_leads_out_of_the_work_tree_is_evicted(box, path):
 
 
 @brokered
+@pytest.mark.parametrize("start, folder", [(".", "worktrees/linked"), ("../linked", ".")])
+def test_the_index_of_another_work_tree_is_checked_too(box, start, folder):
+    box.host("git worktree add -q ../linked")
+    index, cwd = box.work / ".git" / folder / "index", (box.work / start).resolve()
+    stage = "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),linked/own"
+    result = box.sh(f"GIT_INDEX_FILE={index} {stage}", GIT, cwd=cwd)
+    assert result.stderr.count("index with a submodule") == 1
+    forge = f"sed 's|src/code|../leaks|' {index} >forged; cat forged >{index}"
+    assert "outside the work tree" in box.sh(forge, GIT, cwd=cwd).stderr and not index.exists()
+
+
+@brokered
 def test_says_nothing_of_a_plain_rebase(box):
     result = box.sh("GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git rebase -q -i --root", GIT)
     assert (box.work / ".git/rebase-merge/git-rebase-todo").exists()
