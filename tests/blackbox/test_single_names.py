@@ -6,7 +6,7 @@ import pytest
 
 from harness import MOVE_REFUSED, OK, REFUSED, assert_refused, output, put
 from levels import AT_GATE, not_at
-from reports import Host
+from reports import Host, denials, reported
 
 pytestmark = not_at("walls", "no broker serves a single name")
 
@@ -63,6 +63,19 @@ def test_a_name_takes_no_socket_and_no_file_that_could_be_swapped(box):
     assert session.attempt(f"import socket; socket.socket(1).bind('{name}')") in REFUSED
     assert session.attempt(f"os.rename('file', '{name}')") == "EXDEV"
     assert session.attempt(f"import shutil; shutil.move('file', '{name}')") == OK
+
+
+@pytest.mark.parametrize("source", ["file", "src"])
+def test_mv_fills_a_name_and_meets_no_block(box, source):
+    result, events = reported(box, f"mv {source} ~/.new", "--allow-write", box.home / ".new")
+    assert (output(result), denials(events)) == ("", [])
+    assert (box.home / ".new").exists() and not (box.work / source).exists()
+
+
+def test_a_file_can_be_opened_again_through_its_descriptor(box):
+    script = "(echo one >/dev/stdout; echo two >>/dev/stdout) >~/.log"
+    output(box.sh(script, "--allow-write", box.home / ".log"))
+    assert (box.home / ".log").read_text() == "one\ntwo\n"
 
 
 RACE = """

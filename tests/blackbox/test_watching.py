@@ -88,6 +88,12 @@ assert socket.socket(socket.AF_UNIX).connect_ex("{path}")"""
     assert named == {("connect", f"127.0.0.1:{port}"), ("socket", path)}
 
 
+def test_own_sockets_work_in_a_granted_folder(box, landlock_abi):
+    host = granted_session(box, f"os.chdir('{box.sibling}'); write('new')")
+    code = "import socket; server = socket.socket(1); server.bind('socket'); server.listen()"
+    assert host.process.attempt(f"{code}; socket.socket(1).connect('socket')") == OK
+
+
 def test_a_granted_folder_has_its_protected_paths(box, landlock_abi):
     put(box.sibling / ".git/hooks/pre-commit")
     kept = snapshot(box.sibling / ".git")

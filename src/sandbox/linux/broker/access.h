@@ -19,6 +19,7 @@ bool may_change(const struct plan *plan, int file, const struct place *place);
 
 enum floor_right {
     FLOOR_MAKES_FILES = LANDLOCK_ACCESS_FS_MAKE_REG,
+    FLOOR_MAKES_SOCKETS = LANDLOCK_ACCESS_FS_MAKE_SOCK,
     FLOOR_REWRITES = LANDLOCK_ACCESS_FS_WRITE_FILE,
 };
 

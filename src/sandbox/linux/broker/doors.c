@@ -46,6 +46,25 @@ int door_pass(const door_list *doors, int file)
     return -1;
 }
 
+void door_leave(const door_list *doors, int *file)
+{
+    char below[PATH_MAX];
+    char path[PATH_MAX];
+    struct stat here;
+    struct stat there;
+    if (!doors->count || fstat(*file, &here) < 0 || !S_ISREG(here.st_mode) ||
+        !path_of(*file, below))
+        return;
+    VECTOR_EACH (door, doors) {
+        AUTO_CLOSE int twin =
+            path_join(path, door->path, below + 1) ? open_exactly(AT_FDCWD, path, O_NOFOLLOW) : -1;
+        if (twin >= 0 && fstat(twin, &there) == 0 && same_file(&here, &there)) {
+            replace_fd(file, take_fd(&twin));
+            return;
+        }
+    }
+}
+
 void door_to_file(const struct plan *plan, const door_list *doors, int *file)
 {
     int twin = doors->count && is_sealed(*file) && may_change(plan, *file, NULL)

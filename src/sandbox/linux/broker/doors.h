@@ -21,6 +21,10 @@ void doors_close(door_list *doors);
 /* The writable twin of `file`, whatever the policy says; -1 if it has none. */
 int door_pass(const door_list *doors, int file);
 
+/* If `*file` was opened through a door, replaces it by its twin in the view, which has a true path.
+ */
+void door_leave(const door_list *doors, int *file);
+
 /* If the policy lets `*file` be changed and that takes a door, replaces it by its twin there. */
 void door_to_file(const struct plan *plan, const door_list *doors, int *file);
 

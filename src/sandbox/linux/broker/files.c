@@ -111,6 +111,7 @@ static long open_existing(const struct opening *opening, int found)
     AUTO_CLOSE int file = found;
     struct reopening reopening = {-1, (int)opening->how.flags, (mode_t)opening->how.mode};
     struct stat status;
+    door_leave(&opening->broker->doors, &file);
     if (fstat(file, &status) < 0)
         return ANSWER_CONTINUE;
     if (!may_reopen(opening, file, &status)) {

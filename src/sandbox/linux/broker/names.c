@@ -138,8 +138,8 @@ static long move(const struct broker *broker, struct place *source, struct place
     const struct plan *plan = broker->plan;
     bool from_single = is_single_name(plan, source);
     bool to_single = is_single_name(plan, destination);
-    if (((from_single || to_single) && !is_plain_file(source->folder, source->name)) ||
-        (from_single && (flags & (RENAME_EXCHANGE | RENAME_WHITEOUT))) ||
+    if ((from_single && (!is_plain_file(source->folder, source->name) ||
+                         (flags & (RENAME_EXCHANGE | RENAME_WHITEOUT)))) ||
         guards_check(&broker->guards, source) || guards_check(&broker->guards, destination)) {
         /* `mv file folder` first tries the folder's own name, and goes on only after EEXIST. */
         errno = (flags & RENAME_NOREPLACE) && place_is_taken(destination) ? EEXIST : EACCES;
@@ -147,12 +147,12 @@ static long move(const struct broker *broker, struct place *source, struct place
     }
     if (!may_name(broker->plan, source) || !may_name(broker->plan, destination))
         return ANSWER_CONTINUE;
-    /* Any other source could have turned into a symlink by now. With walls it is another mount. */
+    door_to_place(plan, &broker->doors, source);
+    door_to_place(plan, &broker->doors, destination);
+    /* Any other source could be a symlink by now. Programs copy after this error. */
     errno = EXDEV;
     if (to_single && !from_single)
         return -1;
-    door_to_place(plan, &broker->doors, source);
-    door_to_place(plan, &broker->doors, destination);
     return syscall(SYS_renameat2, source->folder, source->last, destination->folder,
                    destination->last, flags);
 }

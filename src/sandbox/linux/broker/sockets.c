@@ -4,6 +4,7 @@
  * connect is performed: the caller could swap the descriptor or the address under a continued one.
  */
 #include "base/file.h"
+#include "base/path.h"
 #include "base/thread.h"
 #include "sandbox/linux/broker/access.h"
 #include "sandbox/linux/broker/blocks.h"
@@ -121,7 +122,6 @@ static int refusal_for(int file)
 
 static void remember_file(struct broker *broker, int socket, const struct place *place)
 {
-
     AUTO_CLOSE int file = openat(place->folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     /* Another run might have moved a host's socket here just now. Ours is not listening yet. */
     if (file < 0 || !is_silent(file, socket_option(socket, SO_TYPE)))
@@ -238,17 +238,21 @@ static bool peek(const struct caller *caller, uint64_t from, unsigned length,
            caller_read(caller, from, &address->storage, length) == 0;
 }
 
-static long look_at_bind(struct broker *broker, const struct caller *caller, uint64_t from,
+/* Returns whether the broker has to make the call, in a folder that was granted since the start. */
+static bool look_at_bind(struct broker *broker, const struct caller *caller, uint64_t from,
                          unsigned length)
 {
     struct address address;
+    AUTO_PLACE struct place place = PLACE_EMPTY;
     if (!peek(caller, from, length, &address) || address.any.sa_family != AF_UNIX ||
         !name_of(&address)[0])
-        return ANSWER_CONTINUE;
+        return false;
     /* Files are dated by this clock. */
     if (!broker->first_bind.tv_sec)
         clock_gettime(CLOCK_REALTIME_COARSE, &broker->first_bind);
-    return ANSWER_CONTINUE;
+    return broker->plan->revision && path_copy(place.path, name_of(&address)) &&
+           lookup_place(caller, AT_FDCWD, &place) == 0 && may_change_place(broker->plan, &place) &&
+           !floor_serves(broker->plan, place.folder, FLOOR_MAKES_SOCKETS);
 }
 
 static bool is_older_than_own(const struct broker *broker, int file)
@@ -283,8 +287,8 @@ long broker_bind(struct broker *broker, const struct caller *caller, int fd, uin
                  unsigned length)
 {
     struct address address;
-    if (is_onlooker(broker))
-        return look_at_bind(broker, caller, from, length);
+    if (is_onlooker(broker) && !look_at_bind(broker, caller, from, length))
+        return ANSWER_CONTINUE;
     if (broker->copies.needed)
         copies_note_bind(&broker->copies, caller_socket_inode(caller, fd));
     AUTO_CLOSE int socket = read_arguments(broker, caller, fd, from, length, &address);
