@@ -10,7 +10,6 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/path.h"
-
 #include "sandbox/linux/kernel.h"
 #include "sandbox/linux/mounts.h"
 

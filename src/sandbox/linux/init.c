@@ -1,7 +1,6 @@
 #include "sandbox/linux/init.h"
 
 #include "base/file.h"
-
 #include "sandbox/linux/floor.h"
 #include "sandbox/linux/handover.h"
 #include "sandbox/linux/identity.h"
@@ -13,7 +12,6 @@
 
 #include <stdlib.h>
 #include <sys/prctl.h>
-
 #include <unistd.h>
 
 static int enter_folder(const char *path, struct error *error)

@@ -135,7 +135,6 @@ static bool relay_until_end(struct job *job, int signals, struct message *messag
     const struct observer *observer = job->run->launch->observer;
     for (;;) {
         /* Until the command has started, another level may yet be tried. */
-
         struct pollfd events[] = {
             {.fd = signals, .events = POLLIN},
             {.fd = job->channel, .events = POLLIN},

@@ -1,12 +1,10 @@
 #include "sandbox/linux/proc.h"
 
 #include "base/file.h"
-
 #include "sandbox/linux/host.h"
 #include "sandbox/linux/mounts.h"
 
 #include <ctype.h>
-
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/random.h>

@@ -142,7 +142,6 @@ static int serve_request(struct supervisor *supervisor, struct error *error)
 
 static int handle_events(struct supervisor *supervisor, int signals, struct error *error)
 {
-
     struct pollfd events[] = {{.fd = signals, .events = POLLIN},
                               {.fd = supervisor->channel, .events = POLLIN},
                               {.fd = supervisor->command.listener, .events = POLLIN},

@@ -75,7 +75,6 @@ static int cover_if_open(const struct watch *watch, const struct watched_path *c
 
 int watch_check(struct watch *watch, int changed, struct error *error)
 {
-
     VECTOR_EACH (folder, &watch->folders)
         if (changed < 0 || folder->fd == changed || folder->fd < 0)
             folder->armed = false;

@@ -3,7 +3,6 @@
 #include "base/thread.h"
 
 #include <errno.h>
-
 #include <pthread.h>
 #include <signal.h>
 #include <stdalign.h>
