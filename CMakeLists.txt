@@ -35,10 +35,12 @@ if(STILE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+set(other_system macos)
+
 # One library for each folder of src/, which may use only the layers that it names.
 function(stile_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/src/${name}/${other_system}/")
   add_library(stile_${name} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND stile_)
   target_link_libraries(stile_${name} PUBLIC ${ARGN})

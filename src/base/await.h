@@ -1,6 +1,7 @@
 /* Waiting while all signals are blocked. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -9,6 +10,9 @@ enum awaited {
     AWAITED_TIMEOUT,
     AWAITED_SIGNAL, /* one that would end a process is pending, and stays so */
 };
+
+/* The signals that end a wait. */
+void await_fatal_signals(sigset_t *fatal);
 
 /* `events` and `timeout_ms` are as for poll. A failure counts as a signal. */
 enum awaited await_fd(int fd, short events, int timeout_ms);

@@ -4,11 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 void close_fd(int *fd)
@@ -41,13 +39,6 @@ int descriptor_parse(const char *text)
                                                                       : -1;
 }
 
-int open_exactly(int folder, const char *path, int flags)
-{
-    struct open_how how = {.flags = (unsigned)flags | O_PATH | O_CLOEXEC,
-                           .resolve = RESOLVE_NO_SYMLINKS};
-    return (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
-}
-
 int open_parent(const char *path)
 {
     char parent[PATH_MAX];
@@ -55,13 +46,6 @@ int open_parent(const char *path)
         return -1;
     path_to_parent(parent);
     return open_exactly(AT_FDCWD, parent, O_DIRECTORY);
-}
-
-struct fd_path path_of_fd(int fd)
-{
-    struct fd_path path;
-    (void)snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", fd);
-    return path;
 }
 
 static char *fail_with(int cause)
@@ -158,37 +142,13 @@ bool same_file(const struct stat *left, const struct stat *right)
     return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
 }
 
-bool listing_open(struct listing *listing, int folder, const char *path)
+bool listing_complete(const struct listing *listing, struct dirent64 *entry)
 {
-    listing->offset = listing->filled = 0;
-    listing->fd = openat(folder, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return listing->fd >= 0;
-}
-
-void listing_close(struct listing *listing)
-{
-    close_fd(&listing->fd);
-}
-
-const struct dirent64 *listing_next(struct listing *listing)
-{
-    while (listing->fd >= 0) {
-        if (listing->offset == listing->filled) {
-            ssize_t filled = getdents64(listing->fd, listing->buffer, sizeof listing->buffer);
-            if (filled <= 0)
-                break;
-            listing->offset = 0;
-            listing->filled = (size_t)filled;
-        }
-        struct dirent64 *entry = (void *)(listing->buffer + listing->offset);
-        listing->offset += entry->d_reclen;
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        struct stat status;
-        if (entry->d_type == DT_UNKNOWN &&
-            fstatat(listing->fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-            entry->d_type = (unsigned char)IFTODT(status.st_mode);
-        return entry;
-    }
-    return NULL;
+    if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+        return false;
+    struct stat status;
+    if (entry->d_type == DT_UNKNOWN &&
+        fstatat(listing->fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+        entry->d_type = (unsigned char)IFTODT(status.st_mode);
+    return true;
 }

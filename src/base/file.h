@@ -4,6 +4,7 @@
 #include "base/arena.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/stat.h>
 #include <sys/types.h>
@@ -58,7 +59,10 @@ bool same_file(const struct stat *left, const struct stat *right);
 struct listing {
     int fd;
     size_t offset, filled;
-    _Alignas(struct dirent64) char buffer[4096];
+    union {
+        _Alignas(struct dirent64) char buffer[4096];
+        DIR *stream; /* where a system has no call that fills a buffer */
+    };
 };
 
 void listing_close(struct listing *listing);
@@ -69,3 +73,6 @@ bool listing_open(struct listing *listing, int folder, const char *path);
 
 /* The next entry but "." and "..", with d_type always filled in; NULL at the end. */
 const struct dirent64 *listing_next(struct listing *listing);
+
+/* For each system's listing_next: fills in d_type. False for an entry that is to be skipped. */
+bool listing_complete(const struct listing *listing, struct dirent64 *entry);

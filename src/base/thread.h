@@ -5,10 +5,17 @@
 #pragma once
 
 #include <pthread.h>
+#include <sys/types.h>
 
 int start_detached_thread(void *(*run)(void *), void *argument);
 
 int start_thread(void *(*run)(void *), void *argument, pthread_t *thread);
+
+/* Destroys the attributes. */
+int start_thread_with(void *(*run)(void *), void *argument, pthread_t *thread,
+                      pthread_attr_t *attributes);
+
+/* These two are for Linux only. */
 
 /* On any processor but the caller's, if there is one. */
 int start_thread_beside(void *(*run)(void *), void *argument, pthread_t *thread);

@@ -1,6 +1,7 @@
 #include "base/tree.h"
 
 #include "base/file.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,8 @@ static int remove_entry(int top, int folder, const char *name, unsigned depth)
 {
     if (unlinkat(folder, name, 0) == 0 || errno == ENOENT)
         return 0;
-    AUTO_CLOSE int inner = errno == EISDIR ? open_exactly(folder, name, O_DIRECTORY) : -1;
+    AUTO_CLOSE int inner =
+        errno == unlink_errno_of_folder ? open_exactly(folder, name, O_DIRECTORY) : -1;
     struct stat status;
     if (inner < 0 || fstat(inner, &status) < 0)
         return -1;

@@ -10,7 +10,7 @@
 #include "config/remedy.h"
 #include "policy/passages.h"
 #include "sandbox/follow.h"
-#include "sandbox/linux/devices.h"
+#include "sandbox/system.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -9,7 +9,7 @@
 #include "config/servers.h"
 #include "policy/environment.h"
 #include "sandbox/levels.h"
-#include "sandbox/linux/host.h"
+#include "sandbox/system.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -167,10 +167,9 @@ static void check_platform(struct patient *patient, struct finding *finding)
     }
     add_detail(finding, arena_printf(finding->arena, "at level %s: %s", level,
                                      level_differences(enforcement.level)));
-    struct host host;
-    struct error ignored;
-    if (host_probe(&host, &ignored) == 0 && host.landlock_abi > 0)
-        add_detail(finding, arena_printf(finding->arena, "Landlock ABI %d", host.landlock_abi));
+    const char *kernel = system_describe(finding->arena);
+    if (kernel)
+        add_detail(finding, kernel);
 }
 
 static void check_provider(struct patient *patient, struct finding *finding)

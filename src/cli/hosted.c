@@ -1,6 +1,7 @@
 #include "cli/hosted.h"
 
 #include "base/file.h"
+#include "base/system.h"
 #include "cli/commands.h"
 #include "config/boundary.h"
 #include "config/load.h"
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 static int read_environment(struct arena *arena, struct request *request, struct error *error)
@@ -37,7 +37,7 @@ int hosted_enter(struct arena *arena, const struct hosting *hosting, struct requ
     if (!hosting->host)
         return 0;
     /* It comes when any thread of the host ends, so it only makes stile look for its parent. */
-    if (prctl(PR_SET_PDEATHSIG, SIGCHLD) < 0)
+    if (signal_at_parents_end(SIGCHLD) < 0)
         return error_errno(error, "cannot tie stile to its host");
     if (hosting->takes_terminal && ioctl(STDIN_FILENO, TIOCSCTTY, 0) < 0) {
         error_errno(error, "cannot make standard input the controlling terminal");

@@ -1,7 +1,7 @@
 #include "cli/preview.h"
 
 #include "cli/proof.h"
-#include "sandbox/linux/plan.h"
+#include "sandbox/system.h"
 
 /* Only a trial shows what the host allows. Where that fails, no level applies. */
 bool preview_is_at_level(struct arena *arena, const struct policy *policy, enum level level)
@@ -18,15 +18,10 @@ int preview_policy(struct arena *arena, const struct policy *policy, struct reso
 {
     if (resolve_policy(arena, policy, resolved, error) < 0)
         return -1;
-    struct host host;
-    struct error ignored;
-    (void)host_probe(&host, &ignored);
     /* Most policies suit every level, and so need no trial. */
-    for (host.level = LEVEL_FULL; host.level <= LEVEL_WALLS; host.level++) {
-        struct plan plan;
-        if (plan_make(arena, resolved, &host, &plan, error) < 0 &&
-            preview_is_at_level(arena, policy, host.level))
+    for (enum level level = LEVEL_FULL; level <= LEVEL_SEATBELT; level++)
+        if (system_check_level(arena, policy, resolved, level, error) < 0 &&
+            preview_is_at_level(arena, policy, level))
             return -1;
-    }
     return 0;
 }

@@ -1,11 +1,11 @@
 #include "cli/program.h"
 
+#include "base/system.h"
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/watch/control.h"
 #include "cli/watch/event.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -45,8 +45,7 @@ static int run(struct arena *arena, char *const *arguments, command_runner *inst
 
 int program_run(int argc, char **argv, command_runner *instead)
 {
-    /* Merging fast bins after a large configuration is freed costs more than they save. */
-    (void)mallopt(M_MXFAST, 0);
+    tune_allocator();
     /* One write for each message, so that the lines of parallel runs don't mix. */
     static char line[BUFSIZ];
     (void)setvbuf(stderr, line, _IOLBF, sizeof line);

@@ -1,6 +1,7 @@
 /* stile sandbox: runs a command, and ends as it did. */
 #include "sandbox/sandbox.h"
 
+#include "base/system.h"
 #include "cli/commands.h"
 #include "cli/journal.h"
 #include "cli/message.h"
@@ -14,7 +15,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 /* A shell tells death by a signal from an exit status: only the first ends a loop on Ctrl-C. */
@@ -23,8 +23,8 @@ static int die_of(int number)
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, number);
-    /* A core of stile would overwrite the command's. A limit would not stop a piped one. */
-    prctl(PR_SET_DUMPABLE, 0);
+    /* A core of stile would overwrite the command's. */
+    forbid_core_dump();
     (void)signal(number, SIG_DFL);
     (void)raise(number);
     sigprocmask(SIG_UNBLOCK, &only, NULL);

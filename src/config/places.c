@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/system.h"
 #include "config/accounts.h"
 #include "policy/environment.h"
 
@@ -94,8 +95,7 @@ void places_stand_in_for(const char *executable)
 int places_find_executables(struct arena *arena, struct places *places, struct error *error)
 {
     char path[PATH_MAX];
-    if (front_executable ? !path_copy(path, front_executable)
-                         : !read_link(AT_FDCWD, "/proc/self/exe", path))
+    if (front_executable ? !path_copy(path, front_executable) : !find_own_executable(path))
         return 0;
     places->executable = arena_strdup(arena, path);
     /* One place and no search, since only that place is protected. */

@@ -27,6 +27,7 @@ enum level {
     LEVEL_FULL,
     LEVEL_GATE,
     LEVEL_WALLS,
+    LEVEL_SEATBELT, /* the only one of macOS, so no option names it */
 };
 
 #define LEVEL_NAMES "full gate walls"

@@ -3,10 +3,9 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "proxy/dial.h"
+#include "proxy/entrance.h"
 #include "proxy/listeners.h"
-#include "proxy/resolver.h"
 
-#include <event2/dns.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,8 +65,7 @@ static void on_order(int mailbox, short events, void *argument)
     if (order.ticket) {
         dial_release(server, order.ticket);
     } else if (order.wider) {
-        bool opened =
-            !server->setup.walled || listeners_open_missing(server, order.wider, order.error) == 0;
+        bool opened = entrance_widen(server, order.wider, order.error) == 0;
         if (opened) {
             server->setup.reach = order.wider;
             server->revision = order.revision;
@@ -112,26 +110,11 @@ static size_t raise_file_limit(void)
 
 static bool open_sockets(struct server *server)
 {
-    AUTO_CLOSE int listener = -1;
-    AUTO_CLOSE int resolver = -1;
-    int channel = server->setup.channel;
-    bool awaited = false;
-    if (!supply_receive(channel, &listener, &resolver, &awaited) || !(server->base = make_base()))
+    if (!entrance_await(server) || !(server->base = make_base()))
         return false;
     server->connection_limit = raise_file_limit();
     server->lookups = (struct lookups){server->base, dial_note_lookups, .argument = server};
-    if ((listener >= 0 && listeners_add_proxy(server, take_fd(&listener)) < 0) ||
-        (resolver >= 0 && !resolver_open(server, resolver)))
-        return false;
-    take_fd(&resolver);
-    if (!server->setup.walled)
-        return vouchers_open(&server->vouchers, server->base, channel);
-    if (!awaited)
-        return true;
-    struct error error;
-    bool opened = listeners_open_missing(server, server->setup.reach, &error) == 0;
-    supply_confirm(channel, opened ? NULL : &error);
-    return opened;
+    return entrance_open(server);
 }
 
 static void close_all(struct server *server)
@@ -139,10 +122,7 @@ static void close_all(struct server *server)
     server->stopping = true;
     listeners_close(server);
     connections_stop(server, true);
-    if (server->resolver)
-        evdns_close_server_port(server->resolver);
-    divert_close(&server->divert);
-    vouchers_close(&server->vouchers);
+    entrance_close(server);
     lookups_close(&server->lookups);
     conduit_close(&server->spare);
     if (server->base)
@@ -175,7 +155,7 @@ struct proxy *proxy_start(const struct proxy_setup *setup, struct error *error)
         return NULL;
     }
     int mailboxes[2] = {-1, -1};
-    bool connected = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, mailboxes) == 0;
+    bool connected = socketpair(AF_UNIX, mailbox_type | SOCK_CLOEXEC, 0, mailboxes) == 0;
     *proxy = (struct proxy){{*setup, .mailbox = mailboxes[0], .spare = CONDUIT_EMPTY},
                             .mailbox = mailboxes[1],
                             .replies = {-1, -1}};

@@ -11,10 +11,11 @@ struct proxy;
 struct proxy_setup {
     const struct reach *reach; /* it must outlive the proxy */
     char *const *environment;  /* the caller's, for its own proxy */
-    int channel;               /* to supply_open; the proxy takes it over */
+    int channel;               /* to supply_open, or on macOS a listener; it is taken over */
     bool walled;               /* the command has a network of its own */
     bool reports;              /* refusals become blocks */
     bool asks;                 /* and wait for proxy_release, if a wider reach could help */
+    const char *login;         /* NAME:SECRET, which each client must then give; or NULL */
 };
 
 /* NULL on failure. */

@@ -29,6 +29,7 @@ static const struct wording {
                         "limited mode opens no tunnel, as it can't see the method in one"},
     [REFUSAL_OTHER_SITE] = {FORBIDDEN, "blocked-by-host-mismatch",
                             "the request's Host names another site"},
+    [REFUSAL_STRANGER] = {407, "no-login", "the request lacks the login in $http_proxy"},
     [REFUSAL_MALFORMED] = {400, "malformed", "this is not a well-formed request to a proxy"},
     [REFUSAL_TOO_LARGE] = {431, "too-large", "the request's head is over 64 KiB"},
     [REFUSAL_TOO_SLOW] = {408, "too-slow", "the request's head took over 10 seconds"},
@@ -70,11 +71,14 @@ static bool reply_in_http(struct connection *connection, enum refusal_kind kind)
                           "\"message\":\"%s\"}\n",
                           blocked ? "blocked" : "failed", target->site.name, target->port,
                           wording->reason, message);
+    const char *challenge =
+        kind == REFUSAL_STRANGER ? "Proxy-Authenticate: Basic realm=\"stile\"\r\n" : "";
     return evbuffer_add_printf(connection->client.output,
-                               "HTTP/1.1 %u %s\r\nx-proxy-error: %s\r\n"
+                               "HTTP/1.1 %u %s\r\nx-proxy-error: %s\r\n%s"
                                "Content-Type: application/json\r\nContent-Length: %d\r\n"
                                "Connection: close\r\n\r\n%s",
-                               wording->status, message, wording->reason, length, body) > 0;
+                               wording->status, message, wording->reason, challenge, length,
+                               body) > 0;
 }
 
 enum progress refuse(struct connection *connection, enum refusal_kind kind)

@@ -2,6 +2,7 @@
 
 #include "proxy/dial.h"
 #include "proxy/forward.h"
+#include "proxy/login.h"
 #include "proxy/opening.h"
 #include "proxy/refuse.h"
 #include "proxy/socks.h"
@@ -142,6 +143,9 @@ static enum progress read_request(struct connection *connection)
         parsed == PARSE_BAD || (tunnelled ? request.is_connect : !request.authority.length);
     if (is_bad)
         return refuse(connection, REFUSAL_MALFORMED);
+    const char *login = connection->server->setup.login;
+    if (login && !tunnelled && !login_is_in_request(login, &request))
+        return refuse(connection, REFUSAL_STRANGER);
     /* After an upgrade nothing is checked, so its response must not be mistaken for another. */
     if (connection->origin.fd >= 0 &&
         (request.is_connect || (request.upgrades && connection->origin_is_used) ||
@@ -178,6 +182,21 @@ static enum progress read_socks_request(struct connection *connection)
     return ask_for_tunnel(connection, MANNER_SOCKS, &request.endpoint, request.size);
 }
 
+static enum progress read_socks_login(struct connection *connection)
+{
+    size_t size = 0;
+    enum parse parsed = login_parse_socks(connection->server->setup.login,
+                                          stream_input(&connection->client), &size);
+    if (parsed == PARSE_SHORT)
+        return connection_read_more(connection);
+    const uint8_t verdict[] = {1, parsed == PARSE_DONE ? SOCKS_SUCCEEDED : SOCKS_FAILED};
+    evbuffer_drain(connection->client.input, size);
+    if (evbuffer_add(connection->client.output, verdict, sizeof verdict) < 0)
+        return PROGRESS_BROKEN;
+    return connection_go(connection, parsed == PARSE_DONE ? read_socks_request : connection_linger,
+                         HEAD_PATIENCE_S);
+}
+
 enum progress requests_greet(struct connection *connection)
 {
     struct span input = stream_input(&connection->client);
@@ -190,12 +209,15 @@ enum progress requests_greet(struct connection *connection)
         connection->step = read_request; /* under the same time limit */
         return PROGRESS_MADE;
     }
-    bool welcome = anonymous && !connection->server->setup.reach->without_socks;
-    const uint8_t choice[] = {SOCKS_VERSION, welcome ? SOCKS_ANONYMOUS : SOCKS_NO_METHOD};
+    const struct proxy_setup *setup = &connection->server->setup;
+    uint8_t method = setup->login ? SOCKS_PASSWORD : SOCKS_ANONYMOUS;
+    connection_step *next = setup->login ? read_socks_login : read_socks_request;
+    bool offered = setup->login ? memchr(input.start + 2, method, size - 2) != NULL : anonymous;
+    bool welcome = offered && !setup->reach->without_socks;
+    const uint8_t choice[] = {SOCKS_VERSION, welcome ? method : SOCKS_NO_METHOD};
     connection->manner = MANNER_SOCKS;
     evbuffer_drain(connection->client.input, size);
     if (evbuffer_add(connection->client.output, choice, sizeof choice) < 0)
         return PROGRESS_BROKEN;
-    return connection_go(connection, welcome ? read_socks_request : connection_linger,
-                         HEAD_PATIENCE_S);
+    return connection_go(connection, welcome ? next : connection_linger, HEAD_PATIENCE_S);
 }

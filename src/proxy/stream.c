@@ -3,33 +3,10 @@
 #include "base/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-enum {
-    LARGE_CONDUIT = 1024 * 1024
-};
-
-void conduit_close(struct conduit *conduit)
-{
-    close_fd(&conduit->ends[0]);
-    close_fd(&conduit->ends[1]);
-    conduit->filled = 0;
-}
-
-static bool conduit_open(struct conduit *conduit)
-{
-    if (conduit->ends[0] >= 0)
-        return true;
-    if (pipe2(conduit->ends, O_CLOEXEC | O_NONBLOCK) < 0)
-        return false;
-    if (conduit->is_to_be_large)
-        (void)fcntl(conduit->ends[0], F_SETPIPE_SZ, LARGE_CONDUIT);
-    return true;
-}
 
 bool stream_init(struct stream *stream)
 {
@@ -123,8 +100,7 @@ bool stream_is_flushed(const struct stream *stream)
 
 static enum progress pour(struct conduit *conduit, struct stream *to)
 {
-    ssize_t count =
-        splice(conduit->ends[0], NULL, to->fd, NULL, conduit->filled, SPLICE_F_NONBLOCK);
+    ssize_t count = conduit_pour(conduit, to->fd);
     if (count > 0)
         conduit->filled -= (size_t)count;
     return judge(count, &to->writable);
@@ -160,7 +136,7 @@ enum progress stream_relay(struct stream *from, struct stream *to, uint64_t *lim
         return PROGRESS_NONE;
     if (!conduit_open(spare))
         return PROGRESS_BROKEN;
-    ssize_t count = splice(from->fd, NULL, spare->ends[1], NULL, most, SPLICE_F_NONBLOCK);
+    ssize_t count = conduit_fill(spare, from->fd, most);
     if (count <= 0)
         return judge(count, &from->readable);
     *limit -= (size_t)count;

@@ -1,6 +1,7 @@
 /* One non-blocking socket, and what is on its way from and to it. */
 #pragma once
 
+#include "proxy/conduit.h"
 #include "proxy/parse.h"
 
 #include <event2/buffer.h>
@@ -15,17 +16,6 @@ enum progress {
     PROGRESS_ENDED, /* the input has, in good order */
     PROGRESS_BROKEN,
 };
-
-/* The kernel moves data between two sockets through one of these. */
-struct conduit {
-    int ends[2];
-    size_t filled;
-    bool is_to_be_large; /* when it is next opened */
-};
-
-#define CONDUIT_EMPTY ((struct conduit){.ends = {-1, -1}})
-
-void conduit_close(struct conduit *conduit);
 
 struct stream {
     int fd;

@@ -2,7 +2,9 @@
 
 #include "base/words.h"
 #include "policy/environment.h"
+#include "proxy/login.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define FOR_HTTP                                                                                   \
@@ -42,13 +44,17 @@ static const char *java_options(struct arena *arena, char *const *environment, u
 }
 
 char *const *proxy_variables(struct arena *arena, char *const *environment,
-                             const struct reach *reach, uint16_t port, bool for_java)
+                             const struct reach *reach, uint16_t port, const char *login,
+                             bool for_java)
 {
-    const char *http = arena_printf(arena, "http://127.0.0.1:%u", port);
+    char address[LOGIN_SIZE + sizeof "@127.0.0.1:65535"];
+    (void)snprintf(address, sizeof address, "%s%s127.0.0.1:%u", login ? login : "",
+                   login ? "@" : "", port);
+    const char *http = arena_printf(arena, "http://%s", address);
     bool socks = !reach->without_socks && !reach->limited;
     const struct setting settings[] = {
         {FOR_HTTP, http},
-        {FOR_ANY, socks ? arena_printf(arena, "socks5h://127.0.0.1:%u", port) : http},
+        {FOR_ANY, socks ? arena_printf(arena, "socks5h://%s", address) : http},
         {FOR_BYPASS, list_bypassed(arena, reach)},
         {"NODE_USE_ENV_PROXY CODEX_NETWORK_PROXY_ACTIVE", "1"},
         {"ELECTRON_GET_USE_PROXY", "true"},

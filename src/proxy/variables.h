@@ -4,6 +4,7 @@
 #include "policy/reach.h"
 
 /* A copy of `environment` with the usual variables, for a proxy at 127.0.0.1:port. Java ignores
- * those, and `for_java` adds its options. NULL when memory has run out. */
+ * those, and `for_java` adds its options. `login` may be NULL. NULL when memory has run out. */
 char *const *proxy_variables(struct arena *arena, char *const *environment,
-                             const struct reach *reach, uint16_t port, bool for_java);
+                             const struct reach *reach, uint16_t port, const char *login,
+                             bool for_java);

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 static int copy_across(int folder, const char *name, const char *destination)
@@ -18,10 +17,12 @@ static int copy_across(int folder, const char *name, const char *destination)
         from < 0 ? -1 : open(destination, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (to < 0)
         return -1;
-    ssize_t sent = 0;
-    while ((sent = sendfile(to, from, NULL, INT_MAX)) > 0)
-        continue;
-    return sent < 0 ? -1 : unlinkat(folder, name, 0);
+    char bytes[64 * 1024];
+    ssize_t count = 0;
+    while ((count = read(from, bytes, sizeof bytes)) > 0)
+        if (write_all(to, bytes, (size_t)count) < 0)
+            return -1;
+    return count < 0 ? -1 : unlinkat(folder, name, 0);
 }
 
 static int move_to_state(int folder, const char *name, const char *state,

@@ -12,6 +12,10 @@ static const struct {
     [LEVEL_WALLS] = {"walls",
                      "missing protected names have placeholders during a run, and without a recent "
                      "Landlock unix sockets are refused"},
+    [LEVEL_SEATBELT] = {"seatbelt",
+                        "blocked files are not named, secrets give an error, own servers need "
+                        "--publish and --allow-port, tool caches are read-only, and a process that "
+                        "leaves its group outlives the run"},
 };
 
 const char *level_name(enum level level)

@@ -1,6 +1,7 @@
 /* Finds the tool caches of policy/caches.c on this host, and the project's layer. */
 #include "base/path.h"
 #include "sandbox/resolver.h"
+#include "sandbox/system.h"
 #include "state/record.h"
 
 #include <string.h>
@@ -89,7 +90,7 @@ int find_caches(struct resolver *resolver)
     struct trail state;
     struct trail layers;
     char path[PATH_MAX];
-    if (policy->cache_project && list_caches(resolver) < 0)
+    if (policy->cache_project && system_has_cache_layers && list_caches(resolver) < 0)
         return -1;
     if (!policy->places.state)
         return 0;

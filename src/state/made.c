@@ -7,18 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool birth_of(int folder, const char *path, struct birth *birth)
-{
-    const unsigned wanted = STATX_TYPE | STATX_INO | STATX_BTIME;
-    struct statx status;
-    if (statx(folder, path, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW, wanted, &status) < 0 ||
-        (status.stx_mask & wanted) != wanted || !S_ISDIR(status.stx_mode))
-        return false;
-    struct timespec time = {status.stx_btime.tv_sec, status.stx_btime.tv_nsec};
-    *birth = (struct birth){status.stx_ino, record_time(time)};
-    return birth->time_ns > 0;
-}
-
 static bool mark_path(char mark[PATH_MAX], const char *state, struct birth birth)
 {
     return state && snprintf(mark, PATH_MAX, "%s/made/1-%llu-%lld", state, birth.inode,
@@ -28,8 +16,11 @@ static bool mark_path(char mark[PATH_MAX], const char *state, struct birth birth
 void made_enter(const char *state, struct birth birth)
 {
     char mark[PATH_MAX];
-    if (mark_path(mark, state, birth) && record_prepare(mark))
-        (void)mknod(mark, S_IFREG | S_IRUSR | S_IWUSR, 0);
+    if (!mark_path(mark, state, birth) || !record_prepare(mark))
+        return;
+    int fd = open(mark, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd >= 0)
+        close(fd);
 }
 
 void made_forget(const char *state, struct birth birth)

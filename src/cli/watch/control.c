@@ -2,6 +2,7 @@
 
 #include "base/await.h"
 #include "base/file.h"
+#include "base/system.h"
 #include "base/words.h"
 #include "cli/message.h"
 #include "cli/watch/event.h"
@@ -11,7 +12,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -37,9 +37,8 @@ int control_open(struct control *control, const char *number, struct error *erro
                          "--control: %s is not the descriptor, above 2, of a "
                          "SOCK_SEQPACKET socket",
                          number);
-    *control = (struct control){fd, epoll_create1(EPOLL_CLOEXEC), .backlog = json_array()};
-    if (fcntl(fd, F_SETFD, FD_CLOEXEC) < 0 || !control->backlog ||
-        epoll_ctl(control->poller, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN}) < 0)
+    *control = (struct control){fd, poller_open(fd), .backlog = json_array()};
+    if (fcntl(fd, F_SETFD, FD_CLOEXEC) < 0 || !control->backlog || control->poller < 0)
         return error_errno(error, "--control");
     message_divert(send_notice, control);
     return 0;
@@ -59,8 +58,7 @@ static void flush(struct control *control)
         control->backlog_size -= length;
         json_array_remove(control->backlog, 0);
     }
-    (void)epoll_ctl(control->poller, EPOLL_CTL_MOD, control->socket,
-                    &(struct epoll_event){.events = EPOLLIN | (next ? EPOLLOUT : 0)});
+    poller_want_room(control->poller, control->socket, next != NULL);
 }
 
 void control_send(struct control *control, const json_t *event)

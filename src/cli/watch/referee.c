@@ -2,6 +2,7 @@
 
 #include "approval/decision.h"
 #include "base/file.h"
+#include "base/system.h"
 #include "cli/message.h"
 #include "cli/watch/control.h"
 #include "cli/watch/event.h"
@@ -37,7 +38,7 @@ static int spawn(const char *path, const string_list *argv, const string_list *e
     if (!cause)
         cause = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     if (!cause)
-        cause = posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+        cause = spawn_close_others(&actions, &attributes);
     if (!cause)
         cause = posix_spawn(process, path, &actions, &attributes, (char *const *)argv->items,
                             (char *const *)environment->items);

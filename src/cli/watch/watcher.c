@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/system.h"
 #include "cli/journal.h"
 #include "cli/message.h"
 #include "cli/watch/asking.h"
@@ -26,10 +27,7 @@ static void write_report(struct watcher *watcher, json_t *event)
         watcher->report_errno = errno;
         close_fd(&watcher->report);
         /* It is not the command's, to whom it would be passed on. */
-        sigset_t pipe_only;
-        sigemptyset(&pipe_only);
-        sigaddset(&pipe_only, SIGPIPE);
-        (void)sigtimedwait(&pipe_only, NULL, &(struct timespec){0});
+        discard_signal(SIGPIPE);
     }
     json_decref(event);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sandbox/linux/descriptors.h"
-#include "sandbox/resolve.h"
+#include "sandbox/system.h"
 
 /* Copies of the host's device nodes, taken before its mounts are sealed. */
 struct device {
@@ -11,9 +11,6 @@ struct device {
 };
 
 typedef VECTOR(struct device) device_list;
-
-/* Whether every command can read and write this device, given by its name below /dev. */
-bool devices_include(const char *name);
 
 /* The harmless devices, and the terminals among `inherited`. */
 int devices_copy(struct arena *arena, const inherited_list *inherited, device_list *devices,

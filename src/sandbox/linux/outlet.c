@@ -143,6 +143,6 @@ int outlet_open(struct launch *launch, struct error *error)
     if (!supply->for_proxy)
         return 0;
     launch->environment = proxy_variables(launch->arena, launch->environment, reach, supply->port,
-                                          reach->filtered && !supply->for_resolver);
+                                          NULL, reach->filtered && !supply->for_resolver);
     return launch->environment ? 0 : error_no_memory(error);
 }

@@ -22,22 +22,6 @@ struct request {
     struct error error;
 };
 
-union socket_address socket_address_of(const struct in6_addr *address, uint16_t port)
-{
-    if (IN6_IS_ADDR_V4MAPPED(address))
-        return (union socket_address){
-            .narrow = {AF_INET, htons(port), .sin_addr = {address->s6_addr32[3]}}};
-    return (union socket_address){.wide = {AF_INET6, htons(port), .sin6_addr = *address}};
-}
-
-struct endpoint endpoint_of_socket_address(const union socket_address *address)
-{
-    struct in6_addr wide = address->any.sa_family == AF_INET
-                               ? address_of_ipv4(address->narrow.sin_addr)
-                               : address->wide.sin6_addr;
-    return (struct endpoint){site_of_address(&wide), ntohs(address->narrow.sin_port)};
-}
-
 int socket_listen(int socket, const union socket_address *address)
 {
     /* Pacing, as BBR does it, only costs time on a loopback. */

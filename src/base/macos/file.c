@@ -1,0 +1,42 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+
+/* With no O_PATH, these ask for the least access that there is. */
+int open_exactly(int folder, const char *path, int flags)
+{
+    int access = flags & O_DIRECTORY ? O_SEARCH : O_EVTONLY | O_NONBLOCK;
+    return openat(folder, path, flags | access | O_NOFOLLOW_ANY | O_CLOEXEC);
+}
+
+struct fd_path path_of_fd(int fd)
+{
+    struct fd_path path;
+    (void)snprintf(path.text, sizeof path.text, "/dev/fd/%d", fd);
+    return path;
+}
+
+bool listing_open(struct listing *listing, int folder, const char *path)
+{
+    listing->fd = openat(folder, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (listing->fd >= 0 && !(listing->stream = fdopendir(listing->fd)))
+        close_fd(&listing->fd);
+    return listing->fd >= 0;
+}
+
+void listing_close(struct listing *listing)
+{
+    int saved = errno;
+    if (take_fd(&listing->fd) >= 0)
+        closedir(listing->stream);
+    errno = saved;
+}
+
+const struct dirent64 *listing_next(struct listing *listing)
+{
+    for (struct dirent *entry; listing->fd >= 0 && (entry = readdir(listing->stream));)
+        if (listing_complete(listing, entry))
+            return entry;
+    return NULL;
+}
