@@ -340,3 +340,12 @@ def test_what_a_run_removed_from_its_layer_can_still_be_a_root(box, root, instea
     folder = box.home / ".cache" / root
     assert box.can_write(folder / "new", "--add-dir", folder)
     assert (box.home / ".cache/tool/inner/entry").exists() and snapshot(box.sibling) == before
+
+
+@overlays
+@pytest.mark.parametrize("start", ["true", "rm -r tool"])
+@pytest.mark.parametrize("folder", ["new", "tool", "tool/new"])
+def test_what_a_later_run_removes_is_no_longer_listed(box, real, start, folder):
+    output(box.sh(f"cd ~/.cache; {start}; mkdir -p {folder}/d; touch {folder}/{{a,b,d/c}}"))
+    output(box.sh(f"cd ~/.cache/{folder}; rm -rf a d entry"))
+    assert output(box.sh(f"cd ~/.cache; ls {folder}; rm -r {folder}")) == "b\n"

@@ -11,11 +11,19 @@
 
 /* On a folder that hides those below it. */
 #define OPAQUE "user.overlay.opaque"
+/* On a folder that was copied up; it may be empty. */
+#define ORIGIN "user.overlay.origin"
 
 static bool is_opaque(int folder)
 {
     char value = 0;
     return getxattr(path_of_fd(folder).text, OPAQUE, &value, 1) == 1 && value == 'y';
+}
+
+/* Where no other layer has the folder, the kernel would otherwise list its whiteouts as files. */
+static bool prepare_for_whiteouts(int folder)
+{
+    return setxattr(path_of_fd(folder).text, ORIGIN, "", 0, XATTR_CREATE) == 0 || errno == EEXIST;
 }
 
 /* Go, for one, leaves its folders read-only. */
@@ -69,7 +77,7 @@ static int merge_entry(struct entry from, struct entry to, unsigned depth)
         return -1;
     if (covers && S_ISDIR(lower.st_mode) && !is_opaque(source)) {
         AUTO_CLOSE int target = open_unlocked(to.folder, to.name, &lower);
-        bool merged = merge_content(source, target, depth) == 0 &&
+        bool merged = prepare_for_whiteouts(target) && merge_content(source, target, depth) == 0 &&
                       chmod(path_of_fd(target).text, upper.st_mode & ALLPERMS) == 0;
         return merged ? unlinkat(from.folder, from.name, AT_REMOVEDIR) : -1;
     }
