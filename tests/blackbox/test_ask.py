@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import termios
+import time
 
 import pytest
 
@@ -134,3 +135,13 @@ def test_blocks_are_explained_by_default_on_a_terminal(box, terminal):
     terminal.type(box.command_line("mkdir $SIBLING/new"))
     terminal.expect(f"allow it with: --add-dir {box.sibling}\n")
     assert terminal.status() == 1
+
+
+def test_time_spent_on_one_question_is_not_taken_from_the_next(box, terminal):
+    ask(box, terminal, "mkdir ~/.one && mkdir ~/.two", "--timeout=4")
+    time.sleep(2.2)
+    terminal.type("y")
+    terminal.expect(QUESTION)
+    time.sleep(2.2)
+    terminal.type("y")
+    assert terminal.status() == 0 and (box.home / ".two").is_dir()

@@ -1,6 +1,5 @@
 #include "cli/watch/asking.h"
 
-#include "base/clock.h"
 #include "cli/journal.h"
 #include "cli/message.h"
 #include "cli/watch/event.h"
@@ -78,14 +77,12 @@ static void conclude(struct watcher *watcher, struct run *run, struct step *step
                  event_about_block(watcher->steps.arena, "granted", step->first, &step->remedy));
 }
 
-static int time_left(const struct watcher *watcher)
+/* The run's clock stands still during a question, so each one gets the whole of --timeout. */
+static int patience_ms(const struct options *options)
 {
-    if (!watcher->deadline_ms)
+    if (!options->timeout_ms)
         return -1;
-    long long left = watcher->deadline_ms - clock_ms();
-    if (left < 0)
-        return 0;
-    return left < INT_MAX ? (int)left : INT_MAX;
+    return options->timeout_ms < INT_MAX ? (int)options->timeout_ms : INT_MAX;
 }
 
 static void ask_on_terminal(struct watcher *watcher, struct run *run, struct arena *scratch,
@@ -96,7 +93,8 @@ static void ask_on_terminal(struct watcher *watcher, struct run *run, struct are
     char *text = fits ? summary_of_question(scratch, step, watcher->home) : NULL;
     int terminal = text ? run_pause(run, &error) : -1;
     conclude(watcher, run, step,
-             terminal < 0 ? ANSWER_NO : question_ask(terminal, text, time_left(watcher)));
+             terminal < 0 ? ANSWER_NO
+                          : question_ask(terminal, text, patience_ms(watcher->options)));
     if (terminal >= 0)
         run_resume(run);
     free(text);

@@ -1,6 +1,5 @@
 #include "cli/watch/watcher.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/system.h"
 #include "cli/journal.h"
@@ -176,7 +175,6 @@ int watcher_start(struct watcher *watcher, const struct options *options, struct
         watcher->observer.blocked = on_block;
         watcher->observer.asks = asks;
         watcher->home = home && realpath(home, real) ? arena_strdup(settings->arena, real) : NULL;
-        watcher->deadline_ms = options->timeout_ms ? clock_ms() + options->timeout_ms : 0;
     }
     *observer = watcher->observer.blocked || control ? &watcher->observer : NULL;
     return options->report ? start_report(watcher, error) : 0;

@@ -25,7 +25,6 @@ struct watcher {
     int report_errno;
     struct steps steps;
     VECTOR(struct block) waiting; /* for answers from a peer */
-    long long deadline_ms;        /* of --timeout, or 0 */
     bool asks_no_more;
     bool is_reviewed; /* then the referee answers */
     struct referee referee;
