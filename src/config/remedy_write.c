@@ -24,7 +24,7 @@
     ".zprofile .zlogin .oh-my-zsh .xprofile .xinitrc .xsession .gitconfig .tmux.conf .vimrc .vim " \
     ".emacs .emacs.d .claude .claude.json .config/fish .config/git .config/nvim "                  \
     ".config/autostart .config/systemd .config/environment.d .local/share/applications "           \
-    ".local/bin bin"
+    ".local/bin bin .local/lib .config/pip .cargo/config.toml .gradle/init.d"
 #define STARTUP_IN_SYSTEM "/boot /etc /usr /var/spool"
 
 struct survey {

@@ -121,6 +121,8 @@ def test_noise_is_only_in_the_report(box):
         ("~/.netrc", "keys or credentials"),
         ("~/.bashrc", "run outside the sandbox"),
         ("~/.zshrc", "run outside the sandbox"),
+        ("~/.config/pip/pip.conf", "run outside the sandbox"),
+        ("~/.local/lib/python3/site-packages/a.pth", "run outside the sandbox"),
         ("~/.codex/config.toml", "widen later runs"),
         (".git/hooks/pre-commit", "protected path"),
     ],
@@ -129,6 +131,8 @@ def test_a_step_that_opens_more_says_so(box, target, warning):
     put(box.home / ".ssh/id_test")
     (box.home / ".zshrc").symlink_to(put(box.home / "dotfiles/zshrc"))
     put(box.home / ".codex/config.toml", "")
+    put(box.home / ".config/pip/pip.conf")
+    put(box.home / ".local/lib/python3/site-packages/a.pth")
     result, events = reported(box, f"echo >>{target}")
     assert warning in denials(events)[0]["warning"] and warning in result.stderr
 
