@@ -116,6 +116,14 @@ static int load(struct arena *arena, const struct options *options, struct setti
     return 0;
 }
 
+static const struct value *load_server(struct arena *arena, const struct options *options,
+                                       struct settings *settings, struct error *error)
+{
+    return load(arena, options, settings, error) < 0
+               ? NULL
+               : server_find(settings, options->operands.items[0], error);
+}
+
 int run_mcp_list(struct arena *arena, const struct options *options, struct error *error)
 {
     enum {
@@ -160,9 +168,7 @@ static void print_members(json_t *object)
 int run_mcp_get(struct arena *arena, const struct options *options, struct error *error)
 {
     struct settings settings;
-    if (load(arena, options, &settings, error) < 0)
-        return -1;
-    const struct value *server = server_find(&settings, options->operands.items[0], error);
+    const struct value *server = load_server(arena, options, &settings, error);
     if (!server)
         return -1;
     AUTO_JSON json_t *document = describe(&settings, server);
@@ -179,9 +185,7 @@ int run_mcp_get(struct arena *arena, const struct options *options, struct error
 int run_mcp_logout(struct arena *arena, const struct options *options, struct error *error)
 {
     struct settings settings;
-    if (load(arena, options, &settings, error) < 0)
-        return -1;
-    const struct value *server = server_find(&settings, options->operands.items[0], error);
+    const struct value *server = load_server(arena, options, &settings, error);
     if (!server)
         return -1;
     const struct value *url = value_get(server, "url");

@@ -16,7 +16,7 @@ struct talk {
 enum consent talk_ask(void *context, const struct question *question);
 
 /* In forms.c. This is its `fill`. */
-json_t *talk_fill(void *talk, const char *server, const json_t *params);
+json_t *talk_fill(void *context, const char *server, const json_t *params);
 
 /* Asks until the answer is one of the words of `choices`, or its first letter, and returns its
  * place among them. Ctrl-C and Ctrl-D give -1. An empty line gives `usual`, unless that is -1. */

@@ -165,7 +165,7 @@ int process_start(struct mcp_peer *peer, const int stdio[3], struct server_proce
 {
     *process = (struct server_process){.end_fd = -1};
     struct launch launch = {.arena = &peer->arena};
-    if (prepare(peer, &launch, error) < 0)
+    if (prepare(peer, &launch, error) < 0 || !launch.argv.items)
         return -1;
     if (value_get(peer->table, "permissions"))
         return start_confined(peer, &launch, stdio, process, error);

@@ -43,7 +43,7 @@ int tokens_remove(const char *state, const char *name, const char *url, struct e
         return 0;
     /* Else a refresh that is under way would put them back. */
     AUTO_CLOSE int lock = -1;
-    while ((lock = tokens_lock(path)) < 0 && errno == EWOULDBLOCK)
+    while (!replace_fd(&lock, tokens_lock(path)) && errno == EWOULDBLOCK)
         (void)poll(NULL, 0, PAUSE_MS);
     return unlink(path) == 0 ? 1 : error_errno(error, "cannot remove %s", path);
 }

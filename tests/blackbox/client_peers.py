@@ -42,14 +42,13 @@ def test_conformance(scenario, revision, tmp_path):
 @pytest.fixture(params=["stdio", "confined", "http"])
 def everything(request, box, model):
     user_file(box, trusting(box.work))
-    approval = 'tools.trigger-elicitation-request.approval_mode = "approve"'
     if request.param == "http":
         server = box.spawn([EVERYTHING, "streamableHttp"], env={"PORT": 3001}, stderr=-2)
         while "listening" not in server.line():
             pass
-        add_table(box, "all", f'url = "http://127.0.0.1:3001/mcp"\n{approval}')
+        add_table(box, "all", 'url = "http://127.0.0.1:3001/mcp"')
     else:
-        add_table(box, "all", f'command = "{EVERYTHING}"\nargs = ["stdio"]\n{approval}')
+        add_table(box, "all", f'command = "{EVERYTHING}"\nargs = ["stdio"]')
         box.env["PATH"] = os.environ["PATH"]
     if request.param == "confined":
         add_table(box, "all", 'permissions = ":read-only"', "stile.toml")

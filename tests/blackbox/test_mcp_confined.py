@@ -41,9 +41,12 @@ def test_commands_see_no_saved_token(box, state):
     with Site() as site:
         site.has_login = True
         add_site(box, site)
+        running = box.session()
         assert log_in(box).returncode == 0
     (path,) = box.root.glob("**/stile/tokens/" + "?" * 16)
     assert path.stat().st_mode & 0o777 == 0o600 and path.parent.stat().st_mode & 0o777 == 0o700
+    assert site.access in path.read_text()
+    assert site.access not in str(running.ask(f"open('{path}').read()"))
     assert not can_read(box, path) and can_read(box, path, "--allow-read", path.parent)
 
 

@@ -38,7 +38,7 @@ static int fetch_first(const struct search *search, const char *const *urls, siz
                        const char *key, json_t **document)
 {
     for (size_t i = 0; i < count && !*document; i++) {
-        if (i > 0 && urls[i] && strcmp(urls[i], urls[i - 1]) == 0)
+        if (i > 0 && urls[i] && urls[i - 1] && strcmp(urls[i], urls[i - 1]) == 0)
             continue;
         struct address address;
         int status = 0;
