@@ -80,22 +80,6 @@ static bool is_wide(const struct survey *survey, const char *folder)
     return is_shared(survey, folder);
 }
 
-static bool is_protected_name(const char *name)
-{
-    for (const char *const *protected_name = protected_names; *protected_name; protected_name++)
-        if (names_alike(name, *protected_name))
-            return true;
-    return false;
-}
-
-static bool has_protected_name(const char *path)
-{
-    for (char name[NAME_MAX + 1]; path_next(&path, name);)
-        if (is_protected_name(name))
-            return true;
-    return false;
-}
-
 static bool is_on_search_path(const struct survey *survey, const char *path)
 {
     const char *rest = environment_get(survey->advisor->settings->places.environment, "PATH");
@@ -141,7 +125,7 @@ static const char *warn_of(const struct survey *survey, const char *path)
         return "this lets the command read and change keys or credentials";
     if (is_stiles_own(&advisor->settings->places, path))
         return "this lets the command change stile's own files, and so widen later runs";
-    if ((rule && rule->kind == RULE_PROTECT) || has_protected_name(path))
+    if ((rule && rule->kind == RULE_PROTECT) || path_has_protected_name(path))
         return "this opens a protected path, which can make git or an agent run code outside "
                "the sandbox";
     bool is_workspace = path_within(path, advisor->settings->cwd.real) &&
@@ -165,7 +149,7 @@ static bool is_in_vain(const struct survey *survey, const char *folder, const ch
 {
     const struct rule *rule = rules_decide(survey->advisor->rules, target).rule;
     return (rule && lies_above(folder, rule->path)) ||
-           has_protected_name(path_below(target, folder));
+           path_has_protected_name(path_below(target, folder));
 }
 
 static bool suits(const struct survey *survey, const char *folder, const char *target)

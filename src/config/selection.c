@@ -29,12 +29,7 @@ static struct selection of_mode(enum sandbox_mode mode, const struct value *caus
 static bool is_in_protected_name(const struct settings *settings)
 {
     const char *top = settings->project.work_tree;
-    const char *rest = settings->cwd.real + (top ? path_name(top) - top : 0);
-    for (char name[NAME_MAX + 1]; path_next(&rest, name);)
-        for (const char *const *protected_name = protected_names; *protected_name; protected_name++)
-            if (names_alike(name, *protected_name))
-                return true;
-    return false;
+    return path_has_protected_name(settings->cwd.real + (top ? path_name(top) - top : 0));
 }
 
 /* It can have any name, as when it is linked into a repository of dotfiles. */

@@ -70,3 +70,12 @@ bool path_is_kernel_interface(const char *path)
     return path_within(path, "/proc") || path_within(path, "/sys") ||
            (path_within(path, "/dev") && !path_within(path, POLICY_SCRATCH));
 }
+
+bool path_has_protected_name(const char *path)
+{
+    for (char name[NAME_MAX + 1]; path_next(&path, name);)
+        for (const char *const *protected_name = protected_names; *protected_name; protected_name++)
+            if (names_alike(name, *protected_name))
+                return true;
+    return false;
+}

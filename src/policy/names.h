@@ -11,3 +11,6 @@ bool path_is_kernel_interface(const char *path);
 
 /* Whether some file system takes these for one name. It errs towards yes. */
 bool names_alike(const char *left, const char *right);
+
+/* Whether any name in the path is like a protected one. */
+bool path_has_protected_name(const char *path);

@@ -98,15 +98,11 @@ static int follow_opening(struct resolver *resolver, struct opening *opening)
 static bool stays_inside(const struct resolver *resolver, const char *link, const char *end)
 {
     char common[PATH_MAX];
-    char name[NAME_MAX + 1];
     path_copy(common, link);
     while (!path_within(end, common))
         path_to_parent(common);
-    for (const char *rest = path_below(end, common); path_next(&rest, name);)
-        for (const char *const *protected = protected_names; *protected; protected ++)
-            if (names_alike(name, *protected))
-                return false;
-    return ledger_covers(resolver->policy->places.state, common);
+    return !path_has_protected_name(path_below(end, common)) &&
+           ledger_covers(resolver->policy->places.state, common);
 }
 
 static int open_up(struct resolver *resolver, const string_list *roots, struct opening *opening)

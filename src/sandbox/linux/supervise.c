@@ -1,5 +1,6 @@
 #include "sandbox/linux/supervise.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "sandbox/linux/requests.h"
 #include "sandbox/linux/witness.h"
@@ -9,7 +10,6 @@
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -18,13 +18,6 @@ enum {
      * command's own start has the processor, and a short one never pays for them. */
     SERVICE_DELAY_MS = 2,
 };
-
-static long long now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-}
 
 /* The command may have moved to a group of its own. */
 static pid_t command_group(const struct supervisor *supervisor)
@@ -110,14 +103,14 @@ static int keep_time(struct supervisor *supervisor)
 {
     if (!supervisor->deadline_ms)
         return -1;
-    long long left = supervisor->deadline_ms - now_ms();
+    long long left = supervisor->deadline_ms - clock_ms();
     if (left > 0)
         return left < INT_MAX ? (int)left : INT_MAX;
     signal_group(supervisor, supervisor->timed_out ? SIGKILL : SIGTERM);
     signal_group(supervisor, SIGCONT);
     supervisor->ended = supervisor->timed_out;
     supervisor->timed_out = true;
-    supervisor->deadline_ms = now_ms() + GRACE_MS;
+    supervisor->deadline_ms = clock_ms() + GRACE_MS;
     return supervisor->ended ? 0 : GRACE_MS;
 }
 
@@ -133,10 +126,10 @@ static int start_services(struct supervisor *supervisor, struct error *error)
 /* The time that the user takes to answer is not the command's. */
 static int serve_request(struct supervisor *supervisor, struct error *error)
 {
-    long long began_ms = now_ms();
+    long long began_ms = clock_ms();
     int result = requests_serve(supervisor, error);
     if (supervisor->deadline_ms)
-        supervisor->deadline_ms += now_ms() - began_ms;
+        supervisor->deadline_ms += clock_ms() - began_ms;
     return result;
 }
 
@@ -158,7 +151,7 @@ static int handle_events(struct supervisor *supervisor, int signals, struct erro
         return error_set(error,
                          "the sandbox's keeper process ended early, and the command with it");
     bool due = supervisor->services_due_ms && ((events[2].revents & POLLIN) || events[3].revents ||
-                                               now_ms() >= supervisor->services_due_ms);
+                                               clock_ms() >= supervisor->services_due_ms);
     if (due && !supervisor->ended && start_services(supervisor, error) < 0)
         return -1;
     if (events[3].revents && !supervisor->ended && serve_request(supervisor, error) < 0)
@@ -194,9 +187,9 @@ int supervise(struct supervisor *supervisor, struct error *error)
 
     supervisor->supply = launch->supply.channel;
     if (launch->policy->timeout_ms)
-        supervisor->deadline_ms = now_ms() + launch->policy->timeout_ms;
+        supervisor->deadline_ms = clock_ms() + launch->policy->timeout_ms;
     if (supervisor->broker.plan)
-        supervisor->services_due_ms = now_ms() + SERVICE_DELAY_MS;
+        supervisor->services_due_ms = clock_ms() + SERVICE_DELAY_MS;
     while (!supervisor->ended)
         if (handle_events(supervisor, signals, error) < 0)
             return -1;
