@@ -5,7 +5,7 @@
 #include "agent/servers.h"
 #include "agent/session.h"
 #include "agent/tools.h"
-#include "config/servers.h"
+#include "config/credentials.h"
 #include "model/items.h"
 #include "model/lenient.h"
 #include "model/wire.h"
@@ -163,8 +163,7 @@ static int make_environment(struct agent *agent, struct error *error)
     const char *id = arena_printf(arena, "CODEX_THREAD_ID=%s", agent->thread.id);
     bool made = id && VECTOR_PUSH(arena, &agent->environment, id);
     for (char **variable = environ; *variable; variable++)
-        if (!is_fixed(*variable) && !provider_owns_variable(&agent->first->settings, *variable) &&
-            !servers_own_variable(&agent->first->settings, *variable))
+        if (!is_fixed(*variable) && !credentials_include(&agent->first->settings, *variable))
             made &= VECTOR_PUSH(arena, &agent->environment, *variable);
     ARRAY_EACH (variable, fixed_variables)
         made &= VECTOR_PUSH(arena, &agent->environment, *variable);

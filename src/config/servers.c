@@ -90,23 +90,6 @@ bool server_has_own_token(const struct value *server)
     return value_get(server, "bearer_token_env_var");
 }
 
-static bool names(const struct value *name, const char *variable)
-{
-    return name && environment_get((char *[]){(char *)variable, NULL}, name->string);
-}
-
-bool servers_own_variable(const struct settings *settings, const char *variable)
-{
-    VALUE_EACH (server, value_get(settings->root, "mcp_servers")) {
-        if (names(value_get(server, "bearer_token_env_var"), variable))
-            return true;
-        VALUE_EACH (header, value_get(server, "env_http_headers"))
-            if (names(header, variable))
-                return true;
-    }
-    return false;
-}
-
 int server_check_url(const char *url, struct error *error)
 {
     return word_matches("http://?*", url) || word_matches("https://?*", url)

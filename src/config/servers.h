@@ -25,7 +25,4 @@ bool server_offers_tool(const struct value *server, const char *tool);
 /* Whether a bearer token or an Authorization header is configured, so that OAuth has no part. */
 bool server_has_own_token(const struct value *server);
 
-/* Whether NAME=VALUE holds a token or a header for any server. */
-bool servers_own_variable(const struct settings *settings, const char *variable);
-
 int server_check_url(const char *url, struct error *error);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/words.h"
+#include "config/credentials.h"
 #include "policy/environment.h"
 
 #include <string.h>
@@ -67,7 +68,9 @@ static bool passes(const struct settings *settings, const struct value *policy, 
         find_pattern(policy, "exclude", "exclude", name, &any),
         not_included(policy, name),
     };
-    bool removed = !unconfined && !value_is_true(ignore) && environment_is_secret(name);
+    bool is_secret = environment_is_secret(name) ||
+                     (credentials_include(settings, name) && !words_contain(CORE_NAMES, name));
+    bool removed = !unconfined && !value_is_true(ignore) && is_secret;
     ARRAY_EACH (objection, objections) {
         if (*objection && (*objection)->source->kind == SOURCE_MANAGED)
             return false;

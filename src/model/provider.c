@@ -185,20 +185,3 @@ int provider_choose(const struct settings *settings, struct provider *provider, 
         return -1;
     return add_headers(settings, table, provider, error);
 }
-
-static bool is_named(const char *variable, const char *name)
-{
-    return environment_get((char *[]){(char *)variable, NULL}, name);
-}
-
-bool provider_owns_variable(const struct settings *settings, const char *variable)
-{
-    VALUE_EACH (table, value_get(settings->root, "model_providers")) {
-        if (is_named(variable, text_or(table, "env_key", "")))
-            return true;
-        VALUE_EACH (header, value_get(table, "env_http_headers"))
-            if (is_named(variable, header->string))
-                return true;
-    }
-    return is_named(variable, "CODEX_API_KEY") || is_named(variable, "OPENAI_API_KEY");
-}

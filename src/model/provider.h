@@ -16,6 +16,3 @@ struct provider {
 /* It lasts as long as the settings. With none set up, the error says how to do that. */
 int provider_choose(const struct settings *settings, struct provider *provider,
                     struct error *error);
-
-/* Whether `variable` (NAME=VALUE) holds a key of any provider, which no command may get. */
-bool provider_owns_variable(const struct settings *settings, const char *variable);

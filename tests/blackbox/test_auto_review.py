@@ -202,3 +202,11 @@ def test_a_referee_that_dies_refuses(box, reviewer):
     process, referee = start_waiting(box, reviewer)
     os.kill(referee, signal.SIGKILL)
     assert process.finish().returncode == 1 and not (box.sibling / "new").exists()
+
+
+def test_key_of_the_reviewer_is_a_secret_whatever_its_name(box):
+    table = 'name = "p"\nenv_key = "LLM_PASS"\nenv_http_headers = { X = "LLM_ORG", Y = "HOME" }'
+    user_file(box, f"[model_providers.p]\n{table}")
+    given = {"LLM_PASS": "1", "LLM_ORG": "2", "LLM_PASSES": "3"}
+    assert {*given, "HOME"} & set(variables(box, env=given)) == {"LLM_PASSES", "HOME"}
+    assert "LLM_PASS" in variables(box, "--allow-env", "LLM_PASS", env=given)
