@@ -101,8 +101,7 @@ const char foreign_features[] =
 const char foreign_requirements[] =
     "additional_developer_instructions allow_appshots allow_browser_and_computer_use allow_local "
     "allow_login_shell allow_managed_hooks_only allow_remote_control allowed_chatgpt_workspaces "
-    "allowed_login_methods allowed_model_providers application apps auto_review browser_use "
-    "chatgpt_base_url check_for_update_on_startup cli_auth_credentials_store computer_use "
-    "config_server enforce_residency feedback gateway guardian_extra_policy hooks in_app_browser "
-    "log_dir marketplaces model_catalog_json model_provider model_providers models otel "
-    "sqlite_home unsafe_enforce_sqlite_journal_mode windows";
+    "allowed_login_methods application apps auto_review browser_use chatgpt_base_url "
+    "check_for_update_on_startup cli_auth_credentials_store computer_use config_server "
+    "enforce_residency feedback gateway hooks in_app_browser log_dir marketplaces "
+    "model_catalog_json models otel sqlite_home unsafe_enforce_sqlite_journal_mode windows";

@@ -29,7 +29,8 @@ int settings_load(struct arena *arena, const struct request *request, struct set
         requirements_read(settings, error) < 0)
         return -1;
     settings->stage = STAGE_SYNTAX;
-    if (layers_merge(settings, error) < 0 || consistency_check(settings->root, error) < 0)
+    if (layers_merge(settings, error) < 0 || requirements_supply_providers(settings, error) < 0 ||
+        consistency_check(settings->root, error) < 0)
         return -1;
     settings->stage = STAGE_PRECEDENCE;
     return requirements_apply(settings, error);

@@ -239,6 +239,16 @@ static int pin(struct settings *settings, const char *key, const struct value *p
     return 0;
 }
 
+int requirements_supply_providers(struct settings *settings, struct error *error)
+{
+    VALUE_EACH (provider, value_get(settings->requirements, "model_providers"))
+        if (fall_back(settings, (const char *[]){"model_providers", provider->key, NULL}, *provider,
+                      error) < 0)
+            return -1;
+    const struct value *only = value_get(settings->requirements, "model_provider");
+    return only ? fall_back(settings, (const char *[]){"model_provider", NULL}, *only, error) : 0;
+}
+
 static int limit_servers(struct settings *settings, struct error *error)
 {
     const struct value *allowed = value_get(settings->requirements, "mcp_servers");

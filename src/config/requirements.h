@@ -10,6 +10,10 @@ int requirements_read(struct settings *settings, struct error *error);
 /* The part of that which follows reading: checks a layer that has a tree, and puts it in force. */
 int requirements_adopt(struct settings *settings, const struct layer *layer, struct error *error);
 
+/* Puts its providers in the place of any with their names. It comes before the merged layers are
+ * checked, since they may choose one of these. */
+int requirements_supply_providers(struct settings *settings, struct error *error);
+
 /* Replaces each merged value that the requirements forbid, with a notice. */
 int requirements_apply(struct settings *settings, struct error *error);
 

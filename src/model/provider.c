@@ -146,6 +146,33 @@ static int set_url(struct arena *arena, const char *base, const struct value *pa
     return url ? 0 : error_no_memory(error);
 }
 
+/* A name would bind nothing if the user could say where it leads. */
+static int check_allowed(const struct settings *settings, const char *id, const struct value *table,
+                         struct error *error)
+{
+    const struct value *only = value_get(settings->requirements, "model_provider");
+    const struct value *list = value_get(settings->requirements, "allowed_model_providers");
+    const struct value *limit = list ? list : only;
+    if ((only && !value_is(only, id)) || (list && !value_lists(list, id)))
+        return value_error(error, only && !value_is(only, id) ? only : list,
+                           "does not allow the provider \"%s\"; choose one that it names", id);
+    if (!limit)
+        return 0;
+    if (table)
+        return !list || value_get(value_get(settings->requirements, "model_providers"), id)
+                   ? 0
+                   : value_error(error, list, "needs [model_providers.%s] in the same file", id);
+    if (strcmp(id, "openai") != 0)
+        return lookup(settings, "CODEX_OSS_BASE_URL")
+                   ? value_error(error, limit, "allows no other address; unset CODEX_OSS_BASE_URL")
+                   : 0;
+    const struct value *moved = value_get(settings->root, "openai_base_url");
+    if (!moved || moved->source->kind == SOURCE_SYSTEM || moved->source->kind == SOURCE_MANAGED)
+        return 0;
+    return value_error(error, moved, "not allowed by %s; remove it",
+                       value_origin(settings->arena, limit));
+}
+
 int provider_choose(const struct settings *settings, struct provider *provider, struct error *error)
 {
     const struct value *root = settings->root;
@@ -153,6 +180,8 @@ int provider_choose(const struct settings *settings, struct provider *provider, 
                          ? text_or(root, "oss_provider", local_servers[0].id)
                          : text_or(root, "model_provider", "openai");
     const struct value *table = value_get(value_get(root, "model_providers"), id);
+    if (check_allowed(settings, id, table, error) < 0)
+        return -1;
     const struct value *idle = value_get(table, "stream_idle_timeout_ms");
     *provider = (struct provider){
         .id = id,

@@ -10,7 +10,7 @@ from base64 import b64encode
 import pytest
 
 from agent import KEY, at_one_level, events, items, on_both_wires, provider_file
-from configuration import trusting, user_file
+from configuration import system_file, trusting, user_file
 from harness import BUILD, STILE, eventually, output, put
 from mock_model import patch, run, say
 
@@ -273,3 +273,41 @@ def test_loader_variables_reach_commands_but_not_the_agent(box, model):
     model.script(run("echo $LD_LIBRARY_PATH"), say("ok"))
     output(box.cli("exec", "go", env={"LD_LIBRARY_PATH": ":/nowhere"}))
     assert model.outputs[0].endswith("Output:\n:/nowhere\n")
+
+
+def managed_provider(model):
+    return f'[model_providers.firm]\nname = "Firm"\nbase_url = "{model.url}"\n'
+
+
+@pytest.mark.parametrize(
+    "required, flags, refusal",
+    [
+        ('allowed_model_providers = ["firm"]', ["-c", "model_provider=firm"], None),
+        ('allowed_model_providers = ["firm"]', [], 'does not allow the provider "mock"'),
+        ("allowed_model_providers = []", ["-c", "model_provider=firm"], "does not allow"),
+        ('allowed_model_providers = ["mock"]', [], "needs [model_providers.mock]"),
+        ('allowed_model_providers = ["ollama"]', ["--oss"], "unset CODEX_OSS_BASE_URL"),
+        ('allowed_model_providers = ["openai"]', ["-c", "model_provider=openai"], "remove it"),
+        ('model_provider = "firm"', [], None),
+        ('model_provider = "firm"', ["--oss"], 'does not allow the provider "ollama"'),
+    ],
+)
+def test_requirements_limit_the_provider(box, model, required, flags, refusal):
+    system_file(box, "requirements.toml", f"{required}\n{managed_provider(model)}")
+    user_file(box, f'openai_base_url = "{model.url}"')
+    model.script(say("ok"))
+    more = {"CODEX_OSS_BASE_URL": model.url, "OPENAI_API_KEY": KEY}
+    result = box.cli("exec", *flags, "go", env=more)
+    if refusal:
+        assert (result.returncode, model.requests) == (1, []) and refusal in result.stderr
+    else:
+        assert output(result) == "ok\n" and "(firm)" in result.stderr
+
+
+def test_provider_of_the_requirements_replaces_the_users_whole(box, model):
+    system_file(box, "requirements.toml", managed_provider(model))
+    own = f'name = "Mine"\nbase_url = "{model.url}/mine"\nhttp_headers = {{ Mine = "1" }}'
+    user_file(box, f"[model_providers.firm]\n{own}")
+    model.script(say("ok"))
+    output(box.cli("exec", "-c", "model_provider=firm", "go"))
+    assert model.requests[0].path == "/v1/responses" and "Mine" not in model.requests[0].headers
