@@ -170,12 +170,22 @@ static int make_environment(struct agent *agent, struct error *error)
     return made && VECTOR_PUSH(arena, &agent->environment, NULL) ? 0 : error_no_memory(error);
 }
 
+static void show_prompt(struct reviewer *reviewer, struct buffer *prompt)
+{
+    char *piped = prompt->bytes ? strstr(prompt->bytes, PIPED_INPUT_MARK) : NULL;
+    if (piped)
+        *piped = '\0';
+    reviewer_note(reviewer, EVIDENCE_USER, buffer_text(prompt));
+    if (piped)
+        reviewer_note(reviewer, EVIDENCE_DOCUMENT, piped + 1);
+}
+
 void agent_show_reviewer(struct agent *agent, const json_t *item)
 {
     AUTO_BUFFER struct buffer text = {0};
     item_add_text(item, &text);
     if (item_is_from(item, "user"))
-        reviewer_note(agent->reviewer, EVIDENCE_USER, buffer_text(&text));
+        show_prompt(agent->reviewer, &text);
     else if (item_is_from(item, "assistant"))
         reviewer_note(agent->reviewer, EVIDENCE_ASSISTANT, buffer_text(&text));
     else if (item_is_output(item))

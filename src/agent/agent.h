@@ -13,6 +13,9 @@ enum {
     MOST_SESSIONS = 32
 };
 
+/* In a prompt, what follows this is data that came with the user's words, and authorizes nothing. */
+#define PIPED_INPUT_MARK "\n\n<stdin>\n"
+
 struct agent {
     struct arena arena;
     struct audience audience;

@@ -131,7 +131,7 @@ int guidance_read(struct agent *agent, struct error *error)
                   (!agent->first->posture.untrusted && reader.room > 0 &&
                    read_down_to(&reader, settings->cwd.real, error) < 0);
     if (!failed && agent->guidance_files.count > 0) {
-        reviewer_note(agent->reviewer, EVIDENCE_INSTRUCTIONS, buffer_text(&reader.text));
+        reviewer_note(agent->reviewer, EVIDENCE_DOCUMENT, buffer_text(&reader.text));
         agent->guidance = reader.text.failed ? NULL : item_message("user", reader.text.bytes);
         failed = !agent->guidance && error_no_memory(error) < 0;
     }

@@ -63,7 +63,7 @@ static int read_prompt(const char *given, struct buffer *prompt, struct error *e
         return -1;
     size_t mark = byte_order_mark_length(buffer_text(&input));
     bool both = is_given && input.length > mark;
-    buffer_printf(prompt, "%s%s", is_given ? given : "", both ? "\n\n<stdin>\n" : "");
+    buffer_printf(prompt, "%s%s", is_given ? given : "", both ? PIPED_INPUT_MARK : "");
     buffer_add_repaired(prompt, buffer_text(&input) + mark, input.length - mark);
     buffer_add_text(prompt, both ? "\n</stdin>" : "");
     if (prompt->failed)

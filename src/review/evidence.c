@@ -5,7 +5,7 @@
 #include "model/lenient.h"
 
 /* In the order of enum evidence_kind. */
-#define SOURCES "user project_instructions assistant tool_call tool_result"
+#define SOURCES "user document assistant tool_call tool_result"
 
 /* In bytes. */
 enum {
@@ -33,7 +33,7 @@ static enum evidence_kind kind_of(const json_t *entry)
 
 static bool authorizes(enum evidence_kind kind)
 {
-    return kind <= EVIDENCE_INSTRUCTIONS;
+    return kind == EVIDENCE_USER;
 }
 
 /* Keeps the newest entries of that class, and the user's first, which is usually the task. */

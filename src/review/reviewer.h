@@ -14,10 +14,10 @@ struct reviewer;
 struct reviewer *reviewer_new(const struct settings *settings, struct model_client *client);
 void reviewer_free(struct reviewer *reviewer);
 
-/* Only the first two can authorize anything. */
+/* Only the first can authorize anything. */
 enum evidence_kind {
-    EVIDENCE_USER,         /* what the user typed */
-    EVIDENCE_INSTRUCTIONS, /* AGENTS.md */
+    EVIDENCE_USER,     /* what the user typed */
+    EVIDENCE_DOCUMENT, /* what came with that, but others can write: AGENTS.md, or piped input */
     EVIDENCE_ASSISTANT,
     EVIDENCE_CALL, /* a tool's name and arguments */
     EVIDENCE_RESULT,

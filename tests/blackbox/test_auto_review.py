@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from configuration import system_file, user_file
+from configuration import system_file, user_file, variables
 from harness import PATIENCE, STILE, WRITE, family, output, put
 from levels import not_at
 
