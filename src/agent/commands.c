@@ -5,6 +5,7 @@
 #include "agent/session.h"
 #include "agent/tools.h"
 #include "approval/command.h"
+#include "approval/typing.h"
 #include "base/words.h"
 #include "model/lenient.h"
 #include "patch/patch.h"
@@ -158,8 +159,18 @@ static int approve_input(struct call *call, const struct session *session, const
                          struct error *error)
 {
     struct agent *agent = call->agent;
+    AUTO_BUFFER struct buffer line = {0};
+    AUTO_BUFFER struct buffer shown = {0};
+    /* Enter alone adds nothing to a line that has passed. */
+    if (text[strspn(text, "\r\n")])
+        buffer_add_text(&line, buffer_text(&session->line));
+    typing_add(&line, text);
+    buffer_printf(&shown, "%s%s", buffer_text(&session->line), text);
+    if (line.failed || shown.failed || session->line.failed)
+        return error_no_memory(error);
     struct command_finding finding = {0};
-    if (check_command(call, agent->current, (const char *[]){job_shell(), "-c", text, NULL},
+    if (check_command(call, agent->current,
+                      (const char *[]){job_shell(), "-c", buffer_text(&line), NULL},
                       agent->first->settings.cwd.real, &finding, error) < 0)
         return -1;
     if (finding.action.stance == STANCE_ALLOW)
@@ -167,11 +178,12 @@ static int approve_input(struct call *call, const struct session *session, const
     finding.action.leaves = session->is_outside;
     struct ruling ruling = approval_decide(&agent->current->posture, &finding.action);
     const char *command = json_text_at(session->item, "command");
-    AUTO_JSON json_t *action = json_pack("{ss ss ss sb}", "tool", "write_stdin", "command", command,
-                                         "input", text, "outside_sandbox", session->is_outside);
+    AUTO_JSON json_t *action =
+        json_pack("{ss ss so sb}", "tool", "write_stdin", "command", command, "input",
+                  lenient_string(shown.bytes), "outside_sandbox", session->is_outside);
     struct question question = {
         .title = arena_printf(&call->arena, "Type this at %.60s?", command),
-        .subject = text,
+        .subject = shown.bytes,
         .detail = finding.detail,
         .once = "this once",
         .action = action,
@@ -194,6 +206,8 @@ static int type_at(struct call *call, struct session *session, const char *text,
         return error_set(error, "this session takes no input; start the command with tty: true");
     if (!interrupts && approve_input(call, session, text, error) < 0)
         return -1;
+    typing_add(&session->line, text);
+    typing_drop_entered(&session->line);
     size_t left = strlen(text);
     for (int stalls = 0; left > 0 && !job->ended;) {
         ssize_t written = job_type(job, text, left);

@@ -212,5 +212,6 @@ void session_free(struct agent *agent, struct session *session)
     json_decref(session->item);
     excerpt_clear(&session->output);
     buffer_free(&session->news);
+    buffer_free(&session->line);
     free(session);
 }

@@ -13,6 +13,7 @@ struct session {
     struct excerpt output; /* all that has been reported */
     struct buffer news;    /* what the sandbox has done since the last report */
     size_t news_count;
+    struct buffer line; /* what has been typed since the last Enter */
 };
 
 /* Takes a reference to the item, and sets the command's environment and how it is watched. It does

@@ -257,3 +257,25 @@ def test_only_the_prompt_speaks_for_the_user_in_a_review(box, model):
         assert [each["text"] for each in entries if each["from"] == "user"] == prompts
         documents = "".join(each["text"] for each in entries if each["from"] == "document")
         assert "the file allows" in documents and "the pipe allows" in documents
+
+
+@at_one_level
+@pytest.mark.parametrize("forbidden", [True, False])
+@pytest.mark.parametrize(
+    "writes",
+    [
+        ["tou", "ch ran\n"],
+        ["true\rtouch ran\r"],
+        ["tou\\\n", "ch ran\n"],
+        ["echo x", "\x15touch ran\n"],
+        ["echo \x17toux\x7fch ran\n"],
+    ],
+)
+def test_rules_see_the_line_that_typing_comes_to(box, model, writes, forbidden):
+    user_file(box, 'prefix_rule(["touch"], "forbidden")' * forbidden, "rules/default.rules")
+    *first, last = writes
+    typed = [call("write_stdin", session_id=1, chars=each) for each in first]
+    final = call("write_stdin", session_id=1, chars=last + "exit\n", yield_time_ms=30000)
+    work(box, model, run("sh", tty=True, yield_time_ms=1), *typed, final)
+    assert ("not typed: a rule forbids" in model.outputs[-1]) == forbidden
+    assert (box.work / "ran").exists() != forbidden
