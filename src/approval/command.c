@@ -140,7 +140,7 @@ static bool runs_only_fixed_programs(struct inspection *inspection)
     VECTOR_EACH (command, &inspection->script.commands)
         if (!runs_fixed_program(inspection, *command))
             return false;
-    return true;
+    return finder_loads_fixed_code(&inspection->finder);
 }
 
 static const struct prefix_rule *find_allow(const struct inspection *inspection,

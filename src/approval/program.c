@@ -86,3 +86,22 @@ struct program finder_locate(struct finder *finder, const char *folder, const ch
     }
     return (struct program){0};
 }
+
+bool finder_loads_fixed_code(struct finder *finder)
+{
+    static const struct {
+        const char *name, *separators;
+    } lists[] = {
+        {"LD_LIBRARY_PATH", ":;"}, {"LD_PRELOAD", ": "}, {"LD_AUDIT", ":"}, {"BASH_ENV", ""}};
+    ARRAY_EACH (list, lists) {
+        const char *text = environment_get(finder->policy->environment, list->name);
+        char *rest = text && *text ? arena_strdup(finder->follower.arena, text) : NULL;
+        if (text && *text && !rest)
+            return false;
+        /* An empty entry is the working folder. */
+        for (const char *path; (path = strsep(&rest, list->separators));)
+            if (path[0] != '/' || !is_fixed(finder, path, true))
+                return false;
+    }
+    return true;
+}

@@ -20,3 +20,6 @@ struct program {
 };
 
 struct program finder_locate(struct finder *finder, const char *folder, const char *word);
+
+/* Whether the same holds for all the code that the environment has the loader or bash bring in. */
+bool finder_loads_fixed_code(struct finder *finder);

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from agent import at_one_level, events, items, provider_file
-from configuration import profile, system_file, trusting, user_file
+from configuration import profile, sets, system_file, trusting, user_file
 from harness import HERE, LEVEL, needs, output, put
 from levels import not_at
 from mock_model import call, patch, run, say
@@ -279,3 +279,23 @@ def test_rules_see_the_line_that_typing_comes_to(box, model, writes, forbidden):
     work(box, model, run("sh", tty=True, yield_time_ms=1), *typed, final)
     assert ("not typed: a rule forbids" in model.outputs[-1]) == forbidden
     assert (box.work / "ran").exists() != forbidden
+
+
+@at_one_level
+@pytest.mark.parametrize(
+    "name, value, leaves",
+    [
+        ("LD_LIBRARY_PATH", "/usr/lib:/opt/none", True),
+        ("LD_LIBRARY_PATH", "", True),
+        ("LD_LIBRARY_PATH", ":/usr/lib", False),
+        ("LD_LIBRARY_PATH", "/usr/lib:", False),
+        ("LD_LIBRARY_PATH", "/usr/lib;{work}/lib", False),
+        ("LD_AUDIT", "{work}/audit.so", False),
+        ("BASH_ENV", "{work}/environment", False),
+    ],
+)
+def test_allow_rule_takes_no_code_of_a_command_outside(box, model, name, value, leaves):
+    user_file(box, 'prefix_rule(["touch"])', "rules/default.rules")
+    user_file(box, sets(**{name: value.format(work=box.work)}))
+    work(box, model, run(f"touch inside {box.sibling}/new"))
+    assert (box.work / "inside").exists() and (box.sibling / "new").exists() == leaves
