@@ -17,6 +17,7 @@ struct posture posture_of(const struct settings *settings, enum sandbox_mode mod
                      value_is(project_trust_of(settings, settings->cwd.real), "untrusted"),
         .bound = requirements_forbid_mode(settings, MODE_FULL_ACCESS) != NULL,
         .auto_review = reviewer && !value_is(reviewer, "user"),
+        .by_flag = policy && value_from_command_line(policy),
     };
     VALUE_EACH (item, granular) {
         int index = words_index(QUESTION_SWITCHES, item->key);
@@ -34,8 +35,6 @@ enum tool_mode tool_mode_of(const struct value *server, const char *tool)
         mode = value_get(server, "default_tools_approval_mode");
     return mode ? (enum tool_mode)words_index(TOOL_MODES, mode->string) : TOOL_AUTO;
 }
-
-static const char untrusted[] = "the project is marked untrusted";
 
 static struct ruling refuse(const char *reason, const char *obstacle)
 {
@@ -57,6 +56,17 @@ static struct ruling ask(const struct posture *posture, unsigned needed, const c
     if (off & ASKS_PERMISSIONS)
         return refuse(reason, "approval_policy.granular.request_permissions is off");
     return (struct ruling){.course = COURSE_ASK, .reason = reason};
+}
+
+/* A `never` in a file is a habit, over which the mark on this one project wins. */
+static struct ruling decide_ordinary(const struct posture *posture)
+{
+    static const char untrusted[] = "the project is marked untrusted";
+    if (!posture->untrusted || (posture->never && posture->by_flag))
+        return (struct ruling){0};
+    if (posture->never)
+        return refuse(untrusted, "approval_policy is never; -a never runs it all the same");
+    return ask(posture, 0, untrusted);
 }
 
 static bool allow_widens(const struct posture *posture)
@@ -92,7 +102,7 @@ static struct ruling decide_command(const struct posture *posture, const struct 
         return ask(posture, ASKS_RULES, "a rule asks about it");
     if (action->destructive)
         return ask(posture, 0, "it is destructive");
-    return posture->untrusted ? ask(posture, 0, untrusted) : (struct ruling){0};
+    return decide_ordinary(posture);
 }
 
 static struct ruling decide_block(const struct posture *posture, const struct action *action)
@@ -128,7 +138,7 @@ struct ruling approval_decide(const struct posture *posture, const struct action
     case ACTION_COMMAND:
         return decide_command(posture, action);
     case ACTION_PATCH:
-        return posture->untrusted ? ask(posture, 0, untrusted) : (struct ruling){0};
+        return decide_ordinary(posture);
     case ACTION_BLOCK:
         return decide_block(posture, action);
     case ACTION_PERMISSIONS:

@@ -23,6 +23,7 @@ struct posture {
     bool untrusted;   /* the project is marked so */
     bool bound;       /* the requirements let nothing leave the sandbox */
     bool auto_review; /* the reviewer answers in the user's place */
+    bool by_flag;     /* the command line chose the policy, for this very run */
 };
 
 struct posture posture_of(const struct settings *settings, enum sandbox_mode mode);

@@ -143,6 +143,15 @@ def test_untrusted_project_runs_nothing_unasked(box, model):
 
 
 @at_one_level
+@pytest.mark.parametrize("flags", [[], ["-a", "never"], ["--yolo"]])
+def test_untrusted_project_runs_unasked_only_by_a_flag(box, model, flags):
+    user_file(box, 'approval_policy = "never"\n' + trusting(box.work, "untrusted"))
+    work(box, model, run(f"touch new; {WRITE_OUTSIDE}"), flags=flags)
+    assert (box.work / "new").exists() == bool(flags) != ("untrusted" in model.outputs[0])
+    assert is_changed(box) == ("--yolo" in flags)
+
+
+@at_one_level
 def test_full_access_in_a_file_is_honoured_and_announced(box, model):
     user_file(box, 'sandbox_mode = "danger-full-access"')
     work(box, model, run(WRITE_OUTSIDE), flags=["-s", "workspace-write"])

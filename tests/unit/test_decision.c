@@ -24,6 +24,7 @@ static bool make_case(unsigned number, struct posture *posture, struct action *a
     posture->untrusted = take(&number, 2);
     posture->bound = take(&number, 2);
     posture->auto_review = take(&number, 2);
+    posture->by_flag = take(&number, 2);
     action->kind = take(&number, ACTION_ELICITATION + 1);
     action->stance = take(&number, STANCE_FORBIDDEN + 1);
     action->destructive = take(&number, 2);
@@ -38,6 +39,11 @@ static bool make_case(unsigned number, struct posture *posture, struct action *a
 
 #define IMPLIES(premise, conclusion) assert_true(!(premise) || (conclusion))
 
+static bool asks_each(const struct posture *posture)
+{
+    return posture->untrusted && !(posture->never && posture->by_flag);
+}
+
 static void check_command(const struct posture *posture, const struct action *action,
                           struct ruling ruling)
 {
@@ -45,10 +51,10 @@ static void check_command(const struct posture *posture, const struct action *ac
     bool confined = posture->mode != MODE_FULL_ACCESS;
     bool ordinary = action->stance == STANCE_NONE && !action->destructive && !action->leaves;
     IMPLIES(action->stance == STANCE_FORBIDDEN, ruling.course == COURSE_REFUSE);
-    IMPLIES(action->stance == STANCE_PROMPT || action->destructive || posture->untrusted, !runs);
+    IMPLIES(action->stance == STANCE_PROMPT || action->destructive || asks_each(posture), !runs);
     IMPLIES(action->stance == STANCE_PROMPT && !(posture->asks & ASKS_RULES),
             ruling.course == COURSE_REFUSE);
-    IMPLIES(ordinary && !posture->untrusted, runs && !ruling.outside);
+    IMPLIES(ordinary && !asks_each(posture), runs && !ruling.outside);
     IMPLIES(action->leaves && confined, ruling.outside || ruling.course == COURSE_REFUSE);
     IMPLIES(ruling.outside && runs,
             action->stance == STANCE_ALLOW && posture->mode == MODE_WORKSPACE_WRITE);
@@ -65,7 +71,7 @@ static void check_others(const struct posture *posture, const struct action *act
     bool runs = ruling.course == COURSE_RUN;
     assert_false(ruling.outside);
     IMPLIES(ruling.course == COURSE_ASK, !(switches[action->kind] & ~posture->asks));
-    IMPLIES(action->kind == ACTION_PATCH, runs == !posture->untrusted);
+    IMPLIES(action->kind == ACTION_PATCH, runs == !asks_each(posture));
     IMPLIES(action->kind == ACTION_PERMISSIONS || action->kind == ACTION_ELICITATION, !runs);
     IMPLIES(action->kind == ACTION_BLOCK && runs,
             action->stance == STANCE_ALLOW && !posture->never && posture->mode != MODE_READ_ONLY);
