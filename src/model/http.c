@@ -116,10 +116,12 @@ static int check_result(const struct http_exchange *exchange, struct error *erro
     error_set(error, "%s",
               exchange->problem[0] ? exchange->problem : curl_easy_strerror(exchange->result));
     switch (exchange->result) {
-    case CURLE_UNSUPPORTED_PROTOCOL:
-    case CURLE_URL_MALFORMAT:
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
+        return error_advise(error, "for an authority of your own, set CODEX_CA_CERTIFICATE to its "
+                                   "PEM file");
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_URL_MALFORMAT:
     case CURLE_WRITE_ERROR:
         return -1;
     default:
@@ -139,6 +141,18 @@ static int add_header(struct http_exchange *exchange, const char *header, struct
     return 0;
 }
 
+/* libcurl reads no variable for this. A company's proxy or own server needs one. */
+static const char *authorities_file(void)
+{
+    static const char *const names[] = {"CODEX_CA_CERTIFICATE", "SSL_CERT_FILE"};
+    ARRAY_EACH (name, names) {
+        const char *path = getenv(*name);
+        if (path && *path)
+            return path;
+    }
+    return NULL;
+}
+
 static int start(struct http_exchange *exchange, const struct http_request *request,
                  struct error *error)
 {
@@ -149,8 +163,10 @@ static int start(struct http_exchange *exchange, const struct http_request *requ
     if (add_header(exchange, "Expect:", error) < 0)
         return -1;
     CURL *curl = exchange->curl = curl_easy_init();
+    const char *authorities = authorities_file();
     bool failed = !curl || curl_easy_setopt(curl, CURLOPT_URL, request->url) ||
                   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https") ||
+                  (authorities && curl_easy_setopt(curl, CURLOPT_CAINFO, authorities)) ||
                   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, exchange->headers) ||
                   curl_easy_setopt(curl, CURLOPT_USERAGENT, "stile/" STILE_VERSION) ||
                   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method) ||
