@@ -31,7 +31,13 @@ struct execution {
 
 static void print_event(void *context, const json_t *event)
 {
-    (void)context;
+    /* Readers of Codex's events look for the reason in either. */
+    if (json_text_is(event, "type", "turn.failed")) {
+        AUTO_JSON json_t *first =
+            json_pack("{ss ss}", "type", "error", "message",
+                      json_text_at(json_object_get(event, "error"), "message"));
+        print_event(context, first);
+    }
     (void)json_dumpf(event, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
     (void)putchar('\n');
     if (fflush(stdout) != 0)
@@ -144,11 +150,34 @@ static int deliver(struct execution *execution, struct error *error)
     return name ? write_answer(execution, name, error) : 0;
 }
 
+static int work(struct execution *execution, struct error *error)
+{
+    if (agent_turn(&execution->agent, execution->prompt.bytes, &execution->answer, error) == 0)
+        return deliver(execution, error);
+    /* An earlier run's answer must not pass for this one's. */
+    const char *name = execution->options->last_message_file;
+    struct error ignored;
+    buffer_free(&execution->answer);
+    if (name)
+        (void)write_answer(execution, name, &ignored);
+    return -1;
+}
+
+/* Else a script that was written for Codex would send the word to the model as its task. */
+static bool names_missing_subcommand(const struct options *options)
+{
+    const char *word = options->operands.items[0];
+    if (!word || !words_contain("fork review", word))
+        return false;
+    message("stile has no exec %s; use exec resume, or say in a longer prompt what to do", word);
+    return true;
+}
+
 int run_exec(struct arena *arena, const struct options *options, struct error *error)
 {
     bool resumes = options->operands.count > 0 && strcmp(options->operands.items[0], "resume") == 0;
     struct invocation invocation;
-    if (!opening_check_colour(options) ||
+    if (names_missing_subcommand(options) || !opening_check_colour(options) ||
         !opening_read_operands(options, resumes, resumes, &invocation))
         return EXIT_USAGE;
     if (resumes && !invocation.id && !options->last) {
@@ -162,11 +191,8 @@ int run_exec(struct arena *arena, const struct options *options, struct error *e
     struct audience audience = {.event = options->json ? print_event : view_event,
                                 .tick = options->json ? signals_allow : view_tick,
                                 .context = &execution};
-    bool failed =
-        agent_open(&execution.agent, options, audience, error) < 0 ||
-        prepare(&execution, &invocation, error) < 0 ||
-        agent_turn(&execution.agent, execution.prompt.bytes, &execution.answer, error) < 0 ||
-        deliver(&execution, error) < 0;
+    bool failed = agent_open(&execution.agent, options, audience, error) < 0 ||
+                  prepare(&execution, &invocation, error) < 0 || work(&execution, error) < 0;
     agent_close(&execution.agent);
     view_close(&execution.view);
     buffer_free(&execution.prompt);

@@ -311,3 +311,19 @@ def test_provider_of_the_requirements_replaces_the_users_whole(box, model):
     model.script(say("ok"))
     output(box.cli("exec", "-c", "model_provider=firm", "go"))
     assert model.requests[0].path == "/v1/responses" and "Mine" not in model.requests[0].headers
+
+
+def test_failed_turn_gives_its_reason_and_leaves_no_old_answer(box, model):
+    put(box.work / "answer", "of an earlier run")
+    model.script({"status": 400, "body": {"error": {"message": "no good"}}})
+    result = box.cli("exec", "--json", "-o", "answer", "go")
+    assert (result.returncode, (box.work / "answer").read_text()) == (1, "")
+    *_, reason, last = events(result)
+    assert reason == {"type": "error", **last["error"]} and "no good" in reason["message"]
+
+
+@pytest.mark.parametrize("words", [["review"], ["fork", "some-id"]])
+def test_subcommand_of_codex_is_not_taken_for_a_prompt(box, model, words):
+    result = box.cli("exec", *words)
+    assert (result.returncode, model.requests) == (2, [])
+    assert f"no exec {words[0]}" in result.stderr
