@@ -13,7 +13,8 @@ enum {
     MOST_SESSIONS = 32
 };
 
-/* In a prompt, what follows this is data that came with the user's words, and authorizes nothing. */
+/* In a prompt, what follows this is data that came with the user's words, and authorizes nothing.
+ */
 #define PIPED_INPUT_MARK "\n\n<stdin>\n"
 
 struct agent {
