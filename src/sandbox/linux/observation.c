@@ -53,12 +53,12 @@ void line_close(struct line *line)
     close_fd(&line->requests);
 }
 
-static bool is_hosts_device(char path[PATH_MAX])
+static bool is_hosts_device(char target[PATH_MAX])
 {
     char real[PATH_MAX];
     struct stat status;
-    return realpath(path, real) && stat(real, &status) == 0 &&
-           (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) && path_copy(path, real);
+    return realpath(target, real) && stat(real, &status) == 0 &&
+           (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) && path_copy(target, real);
 }
 
 /* The broker can't see what the host has behind the walls, nor a grant that is on its way. */
