@@ -133,6 +133,8 @@ target_link_libraries(stile_agent PUBLIC stile_static)
 target_link_libraries(stile_console PUBLIC imported::edit)
 install(TARGETS stile-agent DESTINATION libexec/stile)
 
+include(cmake/package.cmake)
+
 if(STILE_TESTS OR STILE_FUZZ)
   enable_testing()
   add_subdirectory(tests)

@@ -53,6 +53,11 @@ int run_mcp_logout(struct arena *arena, const struct options *options, struct er
 int run_mcp_remove(struct arena *arena, const struct options *options, struct error *error);
 int run_mcp_add(struct arena *arena, const struct options *options, struct error *error);
 int run_trust(struct arena *arena, const struct options *options, struct error *error);
+int run_completion(struct arena *arena, const struct options *options, struct error *error);
+
+/* What the scripts of `completion` run. */
+#define CANDIDATES_COMMAND "list-candidates"
+int run_candidates(struct arena *arena, const struct options *options, struct error *error);
 
 /* What `doctor` runs in its trial sandbox. */
 #define PROBE_COMMAND "doctor-probe"

@@ -22,6 +22,9 @@ enum option_group {
 
 #define GROUP_NAMES "own boundary agent settings unlisted"
 
+#define APPROVAL_CHOICES "on-request never"
+#define WHEN_CHOICES "auto always never"
+
 struct option {
     const char *names; /* words: perhaps a letter, and then the name */
     const char *argument;

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EXPLAIN_CHOICES "auto always never"
-
 static int parse_duration(const char *text, long long *milliseconds, struct error *error)
 {
     static const double unit_ms[] = {1e3, 60e3, 3600e3};
@@ -179,13 +177,13 @@ static int check_request(const struct options *options, struct error *error)
                          "--ask-for-approval %s is retired; use on-request, with --sandbox "
                          "read-only to be asked before any change",
                          approvals);
-    if (approvals && !words_contain("on-request never", approvals)) {
+    if (approvals && !words_contain(APPROVAL_CHOICES, approvals)) {
         error_set(error, "--ask-for-approval: \"%s\" is not allowed", approvals);
-        return words_advise("on-request never", approvals, error);
+        return words_advise(APPROVAL_CHOICES, approvals, error);
     }
-    if (options->explain && !words_contain(EXPLAIN_CHOICES, options->explain)) {
+    if (options->explain && !words_contain(WHEN_CHOICES, options->explain)) {
         error_set(error, "--explain: \"%s\" is not allowed", options->explain);
-        return words_advise(EXPLAIN_CHOICES, options->explain, error);
+        return words_advise(WHEN_CHOICES, options->explain, error);
     }
     if (request->approve_for_me && (request->mode || approvals || request->bypass))
         return error_set(

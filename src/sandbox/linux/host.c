@@ -71,8 +71,8 @@ int host_refused(struct error *error, const char *step)
         error, "%s",
         getenv("STILE_SANDBOX")
             ? "stile can't start inside stile, so run the command directly"
-            : "on Ubuntu 24.04 or later set the sysctl "
-              "kernel.apparmor_restrict_unprivileged_userns=0, "
+            : "on Ubuntu 24.04 or later load stile's AppArmor profile (the .deb does that; "
+              "see APPARMOR in man stile), "
               "in Docker or Podman let the container use namespaces and mounts (--security-opt "
               "seccomp=unconfined, apparmor=unconfined and systempaths=unconfined), elsewhere "
               "raise the sysctl user.max_user_namespaces");
