@@ -4,7 +4,6 @@
 #include "cli/option_table.h"
 #include "cli/reference.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,14 +34,11 @@ static void print_styled(const char *before, char font, const char *text)
     (void)fputs("\\fR", stdout);
 }
 
-static void print_sentence(const char *summary)
+static void print_summary(const char *summary)
 {
-    /* A summary that starts with a value to type keeps its letter case. */
-    char first[WORD_SIZE];
-    bool is_value = strpbrk(words_at(summary, 0, first), ",-") != NULL;
-    printf("\n%c", is_value ? summary[0] : toupper((unsigned char)summary[0]));
-    print_text(summary + 1);
-    puts(".");
+    putchar('\n');
+    print_text(summary);
+    putchar('\n');
 }
 
 static void print_switches(const struct command *command)
@@ -59,7 +55,7 @@ static void print_switches(const struct command *command)
         }
     }
     if (command->switches[0])
-        puts(".");
+        putchar('\n');
 }
 
 static void print_commands(void)
@@ -70,7 +66,7 @@ static void print_commands(void)
         print_styled(".TP\n", 'B', "stile");
         print_styled(" ", 'B', command->name);
         print_styled(" ", 'R', command->operands);
-        print_sentence(command->summary);
+        print_summary(command->summary);
         print_switches(command);
     }
 }
@@ -85,7 +81,7 @@ static void print_options(int group)
         for (char name[WORD_SIZE]; words_next(&rest, name); before = ", ")
             print_styled(before, 'B', name);
         print_styled(" ", 'I', option->argument);
-        print_sentence(option->summary);
+        print_summary(option->summary);
     }
 }
 

@@ -1,4 +1,5 @@
-/* stile completion: for each shell, a few lines that pass the command line to CANDIDATES_COMMAND. */
+/* stile completion: for each shell, a few lines that pass the command line to CANDIDATES_COMMAND.
+ */
 #include "base/words.h"
 #include "cli/commands.h"
 
