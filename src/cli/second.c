@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "config/places.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -43,6 +44,10 @@ int run_in_second(struct arena *arena, const struct options *options, struct err
     if (!VECTOR_PUSH(arena, &environment, NULL))
         return error_no_memory(error);
     execve(places.agent, argv, (char *const *)environment.items);
+    bool is_barred = errno == EPERM;
     error_errno(error, "cannot run %s", places.agent);
+    if (is_barred)
+        return error_advise(error, "under stile's AppArmor profile it can't start inside a "
+                                   "sandbox, or with no_new_privs set");
     return error_advise(error, "install all of stile; only stile sandbox works without that file");
 }
