@@ -1,5 +1,6 @@
 #include "agent/permissions.h"
 
+#include "agent/caution.h"
 #include "agent/consent.h"
 #include "base/quote.h"
 #include "base/words.h"
@@ -139,12 +140,16 @@ enum consent permissions_seek(struct call *call, const string_list *flags, const
         error_no_memory(refusal);
         return CONSENT_NO;
     }
+    AUTO_BUFFER struct buffer caution = {0};
+    if (caution_write(&call->arena, call->agent->current, flags, &caution, refusal) < 0)
+        return CONSENT_NO;
     AUTO_JSON json_t *action =
         json_pack("{ss ss* so}", "tool", json_text_at(call->tool->definition, "name"), "command",
                   command, "grant", lenient_string(text));
     struct question question = {
         .title = command ? "Widen the sandbox for that command?" : "Widen the sandbox?",
         .subject = text,
+        .detail = caution.bytes,
         .justification = json_string_value(
             json_object_get(call->arguments, command ? "justification" : "reason")),
         .once = command ? "for this command" : "for this turn",

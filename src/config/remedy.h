@@ -31,6 +31,9 @@ bool remedy_for_block(const struct advisor *advisor, const struct block *block,
                       struct remedy *remedy);
 bool remedy_for_reading(const struct advisor *advisor, const char *path, struct remedy *remedy);
 
+/* The warning that goes with a step to write exactly there, or NULL. */
+const char *remedy_warn_of_writing(const struct advisor *advisor, const char *path);
+
 /* The flags as a shell takes them, or else the words. NULL when memory has run out. With a `home`,
  * paths in it start with ~. */
 const char *remedy_text(struct arena *arena, const struct remedy *remedy, const char *home);

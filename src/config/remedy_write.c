@@ -211,6 +211,21 @@ static bool no_flag_helps(struct remedy *remedy, const char *words)
     return true;
 }
 
+static struct survey survey_of(const struct advisor *advisor)
+{
+    struct survey survey = {.advisor = advisor};
+    const char *home = advisor->settings->places.home;
+    if (!home || !realpath(home, survey.home))
+        survey.home[0] = '\0';
+    return survey;
+}
+
+const char *remedy_warn_of_writing(const struct advisor *advisor, const char *path)
+{
+    struct survey survey = survey_of(advisor);
+    return warn_of(&survey, path);
+}
+
 bool remedy_for_writing(const struct advisor *advisor, const struct block *block,
                         struct remedy *remedy)
 {
@@ -235,9 +250,7 @@ bool remedy_for_writing(const struct advisor *advisor, const struct block *block
     if (remedy->flags.count)
         return true;
 
-    struct survey survey = {.advisor = advisor};
-    if (!settings->places.home || !realpath(settings->places.home, survey.home))
-        survey.home[0] = '\0';
+    struct survey survey = survey_of(advisor);
     char step[PATH_MAX];
     choose_step(&survey, block, step);
     mode_t type = type_of(step);

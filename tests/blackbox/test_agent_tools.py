@@ -308,3 +308,27 @@ def test_allow_rule_takes_no_code_of_a_command_outside(box, model, name, value, 
     user_file(box, sets(**{name: value.format(work=box.work)}))
     work(box, model, run(f"touch inside {box.sibling}/new"))
     assert (box.work / "inside").exists() and (box.sibling / "new").exists() == leaves
+
+
+@at_one_level
+@pytest.mark.parametrize(
+    "flag, value, warning",
+    [
+        ("--allow-write", ".git", "protected path"),
+        ("--add-dir", "~/.codex", "stile's own files"),
+        ("--allow-write", "~", "careful"),
+        ("--allow-read", "~", "key or a credential"),
+        ("--allow-read", "~/.ssh/id_rsa", "key or a credential"),
+        ("--allow-domain", "10.1.2.3", "private address"),
+        ("--allow-domain", "*.example.test", None),
+        ("--add-dir", "{sibling}", None),
+    ],
+)
+def test_step_that_is_asked_for_by_name_has_its_warning(box, model, flag, value, warning):
+    put(box.home / ".ssh/id_rsa", "a key")
+    model.review("deny")
+    flags = [flag, value.format(sibling=box.sibling)]
+    request = call("request_permissions", permissions={"flags": flags})
+    work(box, model, request, flags=["--approve-for-me"])
+    reason = json.loads(model.reviewed[0].messages[0][1])["reason"]
+    assert warning in reason if warning else "careful" not in reason
