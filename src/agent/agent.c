@@ -124,6 +124,10 @@ int agent_open(struct agent *agent, const struct options *options, struct audien
         confine(agent, error) < 0)
         return -1;
     agent->first = agent->current;
+    /* These pin the mode. */
+    agent->flags.count = 0;
+    if (!append(&agent->arena, &agent->flags, &agent->first->flags))
+        return error_no_memory(error);
     struct settings *settings = &agent->first->settings;
     if (!(agent->model = model_client_new(settings, agent_waiter(agent), error)) ||
         rulebook_load(settings, options->ignore_rules, &agent->rules, error) < 0)

@@ -25,6 +25,22 @@ const struct value *confinement_lifted_by_file(const struct confinement *confine
                : NULL;
 }
 
+/* The flag that keeps the mode as it is for each command, or NULL. The default depends on there
+ * being a .git, which an approved command can make. */
+static const char *pinning_flag(const struct confinement *confinement)
+{
+    const struct selection *selection = &confinement->boundary.selection;
+    if (!selection->cause && selection->is_mode)
+        return selection->base == MODE_READ_ONLY ? "--sandbox=read-only"
+                                                 : "--sandbox=workspace-write";
+    /* stile sandbox takes that only from its command line. */
+    const struct value *lifted = confinement_lifted_by_file(confinement);
+    if (!lifted)
+        return NULL;
+    return strcmp(lifted->key, "sandbox_mode") == 0 ? "--sandbox=danger-full-access"
+                                                    : "--permissions=:danger-full-access";
+}
+
 static int load(struct confinement *confinement, bool is_for_agent, struct error *error)
 {
     struct arena *arena = &confinement->arena;
@@ -39,11 +55,8 @@ static int load(struct confinement *confinement, bool is_for_agent, struct error
         boundary_build(&confinement->settings, &confinement->boundary, error) < 0)
         return -1;
     confinement->posture = posture_of(&confinement->settings, confinement->boundary.mode);
-    /* stile sandbox takes that only from its command line. */
-    const struct value *lifted = confinement_lifted_by_file(confinement);
-    if (lifted && !add_flag(confinement, strcmp(lifted->key, "sandbox_mode") == 0
-                                             ? "--sandbox=danger-full-access"
-                                             : "--permissions=:danger-full-access"))
+    const char *pin = pinning_flag(confinement);
+    if (pin && !add_flag(confinement, pin))
         return error_no_memory(error);
     confinement->policy = stile_policy_load(NULL, confinement->flags.items);
     return confinement->policy ? 0 : error_set(error, "%s", stile_error());

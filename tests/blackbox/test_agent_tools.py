@@ -332,3 +332,16 @@ def test_step_that_is_asked_for_by_name_has_its_warning(box, model, flag, value,
     work(box, model, request, flags=["--approve-for-me"])
     reason = json.loads(model.reviewed[0].messages[0][1])["reason"]
     assert warning in reason if warning else "careful" not in reason
+
+
+@at_one_level
+def test_new_repository_does_not_end_read_only_mode(box, model):
+    user_file(box, 'approvals_reviewer = "auto_review"')
+    model.review("allow", "allow")
+    mode = run("echo $STILE_SANDBOX")
+    step = call("request_permissions", permissions={"flags": ["--allow-env", "ANY"]})
+    flags = ["--skip-git-repo-check", "-C", box.sibling]
+    work(box, model, run("git init -q", **OUTSIDE), mode, step, mode, flags=flags)
+    assert model.outputs[1] == model.outputs[3] and model.outputs[1].endswith("read-only\n")
+    work(box, model, mode, flags=flags)
+    assert model.outputs[0].endswith("workspace-write\n")
