@@ -6,6 +6,7 @@
 #include "agent/tools.h"
 #include "approval/command.h"
 #include "approval/typing.h"
+#include "base/quote.h"
 #include "base/words.h"
 #include "model/lenient.h"
 #include "patch/patch.h"
@@ -71,7 +72,7 @@ static int approve(struct call *call, const struct confinement *confinement,
     AUTO_JSON json_t *action =
         json_pack("{ss ss so sb}", "tool", "exec_command", "command", command->argv[2], "cwd",
                   lenient_string(command->folder), "outside_sandbox", ruling.outside);
-    const char *prefix = permissions_text(&call->arena, &finding.prefix);
+    const char *prefix = shell_join(&call->arena, &finding.prefix, NULL);
     bool moved = strcmp(command->folder, agent->first->settings.cwd.real) != 0;
     struct question question = {
         .title = arena_printf(&call->arena, "Run this command%s%s%s?", moved ? " in " : "",

@@ -19,16 +19,6 @@ enum {
     MOST_WORDS = 64
 };
 
-const char *permissions_text(struct arena *arena, const string_list *words)
-{
-    const char *text = "";
-    VECTOR_EACH (word, words) {
-        const char *quoted = text ? shell_quote(arena, *word) : NULL;
-        text = quoted ? arena_printf(arena, "%s%s%s", text, *text ? " " : "", quoted) : NULL;
-    }
-    return text;
-}
-
 /* The user has to be asked about the place itself, and not about a link to it. */
 static const char *real_path(struct arena *arena, const char *path)
 {
@@ -135,7 +125,7 @@ int permissions_read(struct call *call, const json_t *permissions, string_list *
 enum consent permissions_seek(struct call *call, const string_list *flags, const char *command,
                               struct error *refusal)
 {
-    const char *text = permissions_text(&call->arena, flags);
+    const char *text = shell_join(&call->arena, flags, NULL);
     if (!text) {
         error_no_memory(refusal);
         return CONSENT_NO;
@@ -180,7 +170,7 @@ int tool_request_permissions(struct call *call, struct error *error)
     bool lasting = consent == CONSENT_CONVERSATION;
     if (consent == CONSENT_NO || agent_grant(agent, &flags, lasting, error) < 0)
         return -1;
-    const char *text = permissions_text(&call->arena, &flags);
+    const char *text = shell_join(&call->arena, &flags, NULL);
     buffer_printf(&call->output, "granted %s for this %s", text ? text : "that",
                   lasting ? "conversation" : "turn");
     agent_emit(agent, json_pack("{ss so}", "type", "sandbox.granted", "message",

@@ -11,6 +11,3 @@ int permissions_read(struct call *call, const json_t *permissions, string_list *
 /* As consent_seek. They are for one `command`, or if that is NULL, for the rest of the turn. */
 enum consent permissions_seek(struct call *call, const string_list *flags, const char *command,
                               struct error *refusal);
-
-/* The words as a shell takes them. NULL if memory has run out. */
-const char *permissions_text(struct arena *arena, const string_list *words);

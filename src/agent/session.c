@@ -1,8 +1,8 @@
 #include "agent/session.h"
 
 #include "agent/consent.h"
-#include "agent/permissions.h"
 #include "base/clock.h"
+#include "base/quote.h"
 #include "model/lenient.h"
 
 #include <stdint.h>
@@ -67,7 +67,7 @@ static enum stile_answer seek_step(struct agent *agent, struct session *session,
                   json_object_get(session->item, "changes"));
     struct question question = {
         .title = "Take this step, and let it carry on?",
-        .subject = permissions_text(arena, &flags),
+        .subject = shell_join(arena, &flags, NULL),
         .detail = json_text_at(event, "message"),
         .once = "for this command",
         .for_conversation = "for the rest of the conversation",

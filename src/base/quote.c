@@ -1,6 +1,7 @@
 #include "base/quote.h"
 
 #include "base/escape.h"
+#include "base/path.h"
 #include "base/words.h"
 
 #include <string.h>
@@ -22,4 +23,17 @@ const char *shell_quote(struct arena *arena, const char *text)
     }
     *end = '\'';
     return quoted;
+}
+
+const char *shell_join(struct arena *arena, const string_list *words, const char *home)
+{
+    const char *text = "";
+    VECTOR_EACH (each, words) {
+        const char *below = path_below_home(*each, home);
+        const char *word = shell_quote(arena, below ? below : *each);
+        if (!word || !text)
+            return NULL;
+        text = arena_printf(arena, "%s%s%s%s", text, text[0] ? " " : "", below ? "~/" : "", word);
+    }
+    return text;
 }

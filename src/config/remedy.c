@@ -80,13 +80,5 @@ bool remedy_for_block(const struct advisor *advisor, const struct block *block,
 
 const char *remedy_text(struct arena *arena, const struct remedy *remedy, const char *home)
 {
-    const char *text = remedy->flags.count ? "" : remedy->words;
-    VECTOR_EACH (flag, &remedy->flags) {
-        const char *below = path_below_home(*flag, home);
-        const char *word = shell_quote(arena, below ? below : *flag);
-        if (!word || !text)
-            return NULL;
-        text = arena_printf(arena, "%s%s%s%s", text, text[0] ? " " : "", below ? "~/" : "", word);
-    }
-    return text;
+    return remedy->flags.count ? shell_join(arena, &remedy->flags, home) : remedy->words;
 }
