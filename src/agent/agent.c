@@ -106,6 +106,7 @@ int agent_switch(struct agent *agent, const string_list *flags, struct error *er
         agent->flags = before;
         return -1;
     }
+    agent->first_grant = agent->flags.count;
     agent_end_sessions(agent);
     json_object_clear(agent->allowed_tools);
     return 0;
@@ -128,6 +129,7 @@ int agent_open(struct agent *agent, const struct options *options, struct audien
     agent->flags.count = 0;
     if (!append(&agent->arena, &agent->flags, &agent->first->flags))
         return error_no_memory(error);
+    agent->first_grant = agent->flags.count;
     struct settings *settings = &agent->first->settings;
     if (!(agent->model = model_client_new(settings, agent_waiter(agent), error)) ||
         rulebook_load(settings, options->ignore_rules, &agent->rules, error) < 0)

@@ -24,6 +24,7 @@ struct agent {
     struct confinement *first, *current;
     /* `current` comes of the user's flags, and of the steps that have been granted since. */
     string_list flags, turn_grants;
+    size_t first_grant; /* where in `flags` the user's end */
     struct rulebook rules;
     struct model_client *model;
     struct reviewer *reviewer;

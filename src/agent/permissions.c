@@ -142,7 +142,7 @@ enum consent permissions_seek(struct call *call, const string_list *flags, const
         .detail = caution.bytes,
         .justification = json_string_value(
             json_object_get(call->arguments, command ? "justification" : "reason")),
-        .once = command ? "for this command" : "for this turn",
+        .once = command ? "for this command" : "for the commands that start in this turn",
         .for_conversation = command ? NULL : "for the rest of the conversation",
         .action = action,
     };

@@ -1,6 +1,7 @@
 /* The commands that start with a slash. */
 #include "agent/compaction.h"
 #include "base/clock.h"
+#include "base/quote.h"
 #include "base/words.h"
 #include "console/talk.h"
 #include "model/items.h"
@@ -126,11 +127,27 @@ static int show_servers(struct talk *talk, struct error *error)
     return 0;
 }
 
+static int show_grants(struct talk *talk, struct error *error)
+{
+    struct agent *agent = &talk->agent;
+    string_list grants = {.count = agent->flags.count - agent->first_grant};
+    if (grants.count == 0)
+        return 0;
+    grants.items = agent->flags.items + agent->first_grant;
+    const char *text = shell_join(&agent->arena, &grants, NULL);
+    if (!text)
+        return error_no_memory(error);
+    view_row(&talk->view, "granted", text);
+    return 0;
+}
+
 static int show_status(struct talk *talk, struct error *error)
 {
     const struct agent *agent = &talk->agent;
     struct view *view = &talk->view;
     view_posture(view, agent);
+    if (show_grants(talk, error) < 0)
+        return -1;
     VECTOR_EACH (file, &agent->guidance_files)
         view_row(view, file == agent->guidance_files.items ? "AGENTS.md" : "", *file);
     long long used = compaction_used(agent);

@@ -323,3 +323,19 @@ def test_session_is_not_held_up_while_the_user_types(box, model, trusted):
     eventually((box.work / "finished").exists, "the output has been taken")
     talk.hang_up()
     assert talk.process.wait() == 1
+
+
+@at_one_level
+def test_status_shows_the_grants_until_a_switch_drops_them(box, model, trusted):
+    model.script(call("request_permissions", permissions={"flags": ["--allow-git"]}), say("ok"))
+    talk = Talk(box, "--allow-env", "OWN", "go")
+    talk.answer("c")
+    talk.enter("/status")
+    talk.expect(r"granted +--allow-git\s+context")
+    talk.enter("/permissions")
+    talk.answer("2", "none: ")
+    start = talk.seen
+    talk.enter("/status")
+    talk.expect("thread")
+    assert "granted" not in talk.transcript[start:]
+    talk.quit()
