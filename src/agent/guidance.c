@@ -25,10 +25,13 @@ struct reader {
 };
 
 /* This process is not confined, so a link or a command must not make it send the model a secret. */
-static int check_readable(struct reader *reader, const char *real, struct error *error)
+static int check_readable(struct reader *reader, const char *real, bool in_project,
+                          struct error *error)
 {
     const struct policy *policy = &reader->agent->first->boundary.policy;
-    if (!path_within(real, reader->settings->project.root) || path_within(real, "/proc"))
+    if (path_within(real, "/proc"))
+        return error_set(error, "it leads into /proc");
+    if (in_project && !path_within(real, reader->settings->project.root))
         return error_set(error, "it leads out of the project");
     if (policy->unconfined)
         return 0;
@@ -48,7 +51,10 @@ static char *read_text(struct reader *reader, const char *path, bool in_project,
 {
     char real[PATH_MAX];
     AUTO_CLOSE int file = realpath(path, real) ? open_exactly(AT_FDCWD, real, 0) : -1;
-    if (file >= 0 && in_project && check_readable(reader, real, error) < 0)
+    /* The user's own may be a link into a repository of dotfiles, where commands work. */
+    struct stat status;
+    bool is_own = !in_project && lstat(path, &status) == 0 && S_ISREG(status.st_mode);
+    if (file >= 0 && !is_own && check_readable(reader, real, in_project, error) < 0)
         return NULL;
     size_t length = 0;
     char *text = file < 0 ? NULL

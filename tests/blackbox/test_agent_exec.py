@@ -327,3 +327,13 @@ def test_subcommand_of_codex_is_not_taken_for_a_prompt(box, model, words):
     result = box.cli("exec", *words)
     assert (result.returncode, model.requests) == (2, [])
     assert f"no exec {words[0]}" in result.stderr
+
+
+@pytest.mark.parametrize("target", ["../home/.ssh/id_rsa", "notes"])
+def test_linked_agents_file_of_the_user_shows_no_secret(box, model, target):
+    put(box.work / target, "the content")
+    (box.work / "dotfile").symlink_to(target)
+    (box.home / ".codex/AGENTS.md").symlink_to(box.work / "dotfile")
+    model.script(say("ok"))
+    output(box.cli("exec", "go"))
+    assert ("the content" in model.requests[0].text) == (target == "notes")
