@@ -325,7 +325,6 @@ def test_session_is_not_held_up_while_the_user_types(box, model, trusted):
     assert talk.process.wait() == 1
 
 
-@at_one_level
 def test_status_shows_the_grants_until_a_switch_drops_them(box, model, trusted):
     model.script(call("request_permissions", permissions={"flags": ["--allow-git"]}), say("ok"))
     talk = Talk(box, "--allow-env", "OWN", "go")

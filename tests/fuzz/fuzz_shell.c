@@ -1,7 +1,10 @@
 #include "fuzz.h"
 
 #include "approval/destructive.h"
+#include "approval/typing.h"
 #include "approval/unwrap.h"
+
+#include <string.h>
 
 /* In a script that counts as understood, what the shell would act on stands only in quotes. */
 static void require_plain(const char *text)
@@ -22,6 +25,20 @@ static void require_plain(const char *text)
     REQUIRE(!quote);
 }
 
+/* The line that is yet to end does not depend on the pieces in which it was typed. */
+static void require_same_line(const char *keys)
+{
+    AUTO_BUFFER struct buffer whole = {0};
+    AUTO_BUFFER struct buffer single = {0};
+    typing_add(&whole, keys);
+    typing_drop_entered(&whole);
+    for (; *keys; keys++) {
+        typing_add(&single, (char[]){*keys, '\0'});
+        typing_drop_entered(&single);
+    }
+    REQUIRE(strcmp(buffer_text(&whole), buffer_text(&single)) == 0);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = input_text(data, size);
@@ -36,6 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             destructive_act((*command)->words.items[0], &(*command)->words);
         }
     }
+    require_same_line(text);
     string_list words = {0};
     shell_words(&arena, text, &words, &error);
     arena_free(&arena);
