@@ -46,7 +46,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages gcc g++ cmake ninja-build pkg-config libseccomp-dev libtomlplusplus-dev \
-    libjansson-dev libevent-dev libcurl4-openssl-dev libedit-dev libssl-dev
+    libjansson-dev libevent-dev libcurl4-openssl-dev libedit-dev libssl-dev dpkg-dev file
 }
 
 install_blackbox_packages() {
