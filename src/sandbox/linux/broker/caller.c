@@ -42,7 +42,7 @@ static int transfer(long call, const struct caller *caller, uint64_t address, vo
 {
     struct iovec here = {buffer, size};
     struct iovec there = {(void *)(uintptr_t)address, size}; // NOLINT(performance-no-int-to-ptr)
-    long moved = syscall(call, caller->thread, &here, 1, &there, 1, 0);
+    long moved = syscall(call, caller->thread, &here, 1UL, &there, 1UL, 0UL);
     if (moved >= 0 && (size_t)moved != size)
         errno = EFAULT;
     return (size_t)moved == size ? 0 : -1;
