@@ -16,7 +16,13 @@ include_directories(src)
 add_compile_definitions(_GNU_SOURCE STILE_VERSION="${PROJECT_VERSION}")
 add_compile_options(
   -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wvla -Wimplicit-fallthrough
-  "$<$<COMPILE_LANGUAGE:C>:-Wconversion;-Wstrict-prototypes;-Wmissing-prototypes>"
+  "$<$<COMPILE_LANGUAGE:C>:-Wconversion;-Wstrict-prototypes;-Wmissing-prototypes>")
+if(APPLE)
+  include(cmake/macos.cmake)
+  return()
+endif()
+
+add_compile_options(
   -fPIE -fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections)
 add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--gc-sections)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
@@ -35,12 +41,10 @@ if(STILE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-set(other_system macos)
-
 # One library for each folder of src/, which may use only the layers that it names.
 function(stile_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/src/${name}/${other_system}/")
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/src/${name}/macos/")
   add_library(stile_${name} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND stile_)
   target_link_libraries(stile_${name} PUBLIC ${ARGN})

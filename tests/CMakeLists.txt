@@ -19,6 +19,7 @@ foreach(source IN LISTS unit_sources)
 endforeach()
 target_compile_definitions(test_reference PRIVATE DOCS_FOLDER="${PROJECT_SOURCE_DIR}/docs")
 target_compile_definitions(test_decision PRIVATE DOCS_FOLDER="${PROJECT_SOURCE_DIR}/docs")
+target_sources(test_seatbelt PRIVATE unit/seatbelt.c)
 target_link_options(test_review PRIVATE LINKER:--wrap=model_ask)
 
 foreach(architecture x86_64 aarch64)

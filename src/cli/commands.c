@@ -15,8 +15,9 @@ const struct command commands[] = {
      AGENT_SWITCHES " --last --json --output-last-message --output-schema --skip-git-repo-check", 0,
      3, false, run_in_second},
     {"sandbox", "[--] COMMAND [ARG...]", "run a command inside the boundary",
-     "boundary settings --approve-for-me --model --timeout --ask --explain --report --control", 1,
-     SIZE_MAX, true, run_sandbox},
+     "boundary settings --approve-for-me --model --timeout --ask --explain --report --control "
+     "--print-profile",
+     1, SIZE_MAX, true, run_sandbox},
     {"mcp-server", "", "give any agent the sandbox as a tool",
      "boundary settings --ask-for-approval --ignore-rules", 0, 0, false, run_in_second},
     {"check", "read|write|connect TARGET", "say whether a command could, and what would let it",

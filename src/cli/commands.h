@@ -36,6 +36,7 @@ int run_in_second(struct arena *arena, const struct options *options, struct err
 void second_restore_environment(void);
 
 int run_sandbox(struct arena *arena, const struct options *options, struct error *error);
+int run_print_profile(struct arena *arena, const struct options *options, struct error *error);
 int run_check(struct arena *arena, const struct options *options, struct error *error);
 int run_config_explain(struct arena *arena, const struct options *options, struct error *error);
 int run_config_keys(struct arena *arena, const struct options *options, struct error *error);

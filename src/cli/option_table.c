@@ -71,6 +71,8 @@ const struct option option_table[] = {
     {"--explain", "WHEN", OPTION_TEXT, GROUP_OWN, FIELD(explain),
      "name the step for a block: auto, always or never"},
     {"--report", "FILE", OPTION_TEXT, GROUP_OWN, FIELD(report), "write the blocks as JSON lines"},
+    {"--print-profile", NULL, OPTION_SWITCH, GROUP_OWN, FIELD(print_profile),
+     "show the Seatbelt profile of macOS, and run nothing"},
     {"--control", "FD", OPTION_TEXT, GROUP_OWN, FIELD(control), NULL},
     {"--json", NULL, OPTION_SWITCH, GROUP_OWN, FIELD(json), "print JSON"},
     {"--summary", NULL, OPTION_SWITCH, GROUP_OWN, FIELD(summary), "leave out the details"},

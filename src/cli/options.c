@@ -204,7 +204,7 @@ static int check_operands(const struct options *options, struct error *error)
 {
     const struct command *command = options->command;
     size_t count = options->operands.count;
-    if (count < command->fewest_operands)
+    if (count < command->fewest_operands && !options->print_profile)
         error_set(error, "missing %s", command->wraps_program ? "command" : "argument");
     else if (count > command->most_operands)
         error_set(error, "unexpected argument %s", options->operands.items[count - 1]);

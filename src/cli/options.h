@@ -10,7 +10,7 @@ struct options {
     struct request request;
     long long timeout_ms;
     struct hosting hosting;
-    bool ask;
+    bool ask, print_profile;
     const char *explain, *report, *control;
     bool help, version, json, summary, no;
     bool last, ephemeral, ignore_rules, trust, skip_git_check;

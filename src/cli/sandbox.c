@@ -93,6 +93,8 @@ int run_sandbox(struct arena *arena, const struct options *options, struct error
 {
     if (options->hosting.rehearses)
         return hosted_rehearse(arena, options, error);
+    if (options->print_profile)
+        return run_print_profile(arena, options, error);
     struct control control;
     struct outcome outcome = {0};
     if (options->control && control_open(&control, options->control, error) < 0)

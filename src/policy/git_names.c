@@ -5,10 +5,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* In a pattern, * and ? don't match a slash. */
-
-/* Each may also have a lock. */
-static const char files[] =
+const char git_data_files[] =
     "HEAD ORIG_HEAD FETCH_HEAD MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD REBASE_HEAD AUTO_MERGE "
     "MERGE_MSG MERGE_MODE MERGE_RR MERGE_AUTOSTASH SQUASH_MSG COMMIT_EDITMSG TAG_EDITMSG "
     "NOTES_EDITMSG ADD_EDIT.patch addp-hunk-edit.diff rebased-patches index index.stash.[0-9]* "
@@ -20,8 +17,7 @@ static const char files[] =
 
 static const char folders[] = "info objects/info lfs worktrees";
 
-/* Each with all that is below it. */
-static const char trees[] =
+const char git_data_trees[] =
     "refs logs reftable rebase-merge rebase-apply sequencer rr-cache objects/[0-9a-f][0-9a-f] "
     "objects/pack objects/tmp_obj* objects/incoming-* objects/info/commit-graphs lfs/objects "
     "lfs/tmp lfs/incomplete";
@@ -42,7 +38,8 @@ static bool is_data(const char *name)
     size_t length = suffix && strcmp(suffix, ".lock") == 0 ? (size_t)(suffix - name) : strlen(name);
     if (length < sizeof unlocked)
         *(char *)mempcpy(unlocked, name, length) = '\0';
-    return matches_any(trees, name, FNM_LEADING_DIR) || matches_any(files, unlocked, 0);
+    return matches_any(git_data_trees, name, FNM_LEADING_DIR) ||
+           matches_any(git_data_files, unlocked, 0);
 }
 
 /* `name` is below worktrees/. */

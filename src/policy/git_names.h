@@ -12,6 +12,10 @@ enum git_name {
     GIT_NAME_COMMONDIR,
 };
 
+/* Lists of words, in which * and ? don't match a slash. Each file may also have a lock, and each
+ * tree comes with all that is below it. */
+extern const char git_data_files[], git_data_trees[];
+
 #define GIT_COMMONDIR "../..\n"
 
 /* `name` is a canonical path, less the git folder and its slash. */

@@ -103,7 +103,8 @@ static bool climb(const rule_set *rules, size_t index, char *path)
     return false;
 }
 
-/* `extra`, if given, is taken for one more rule on the path itself. */
+/* `extra`, if given, is taken for one more rule on the path itself. `git` is set whatever the name.
+ */
 static struct decision decide(const rule_set *rules, const char *path, const struct rule *extra)
 {
     struct findings found = {0};
@@ -125,15 +126,21 @@ static struct decision decide(const rule_set *rules, const char *path, const str
                           : (struct decision){ACCESS_HIDDEN, found.hide, NULL};
     if (found.grant->kind == RULE_WRITE && !found.protect)
         return (struct decision){ACCESS_WRITE, found.grant, NULL};
-    if (found.git && git_name_kind(path_below(path, found.git->path)) == GIT_NAME_CLOSED)
-        found.git = NULL;
     return (struct decision){
         ACCESS_READ, found.grant->kind == RULE_READ ? found.grant : found.protect, found.git};
 }
 
 struct decision rules_decide(const rule_set *rules, const char *path)
 {
-    return decide(rules, path, NULL);
+    struct decision decision = decide(rules, path, NULL);
+    if (decision.git && git_name_kind(path_below(path, decision.git->path)) == GIT_NAME_CLOSED)
+        decision.git = NULL;
+    return decision;
+}
+
+const struct rule *rules_git_around(const rule_set *rules, const char *path)
+{
+    return decide(rules, path, NULL).git;
 }
 
 const struct rule *rules_single_name(const rule_set *rules, const char *path)

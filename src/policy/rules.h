@@ -85,6 +85,9 @@ struct decision rules_decide(const rule_set *rules, const char *path);
 /* The RULE_BY_NAME at or above `path`, if nothing else makes that writable; or NULL. */
 const struct rule *rules_single_name(const rule_set *rules, const char *path);
 
+/* The RULE_GIT that would open `path` if it had a name of git_names.h, or NULL. */
+const struct rule *rules_git_around(const rule_set *rules, const char *path);
+
 /* Whether a RULE_HIDE on `path` would take away reading, and nothing else. */
 bool rules_would_hide(const rule_set *rules, const char *path);
 

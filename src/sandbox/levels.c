@@ -14,7 +14,7 @@ static const struct {
                      "Landlock unix sockets are refused"},
     [LEVEL_SEATBELT] = {"seatbelt",
                         "blocked files are not named, secrets give an error, own servers need "
-                        "--publish and --allow-port, tool caches are read-only, and a process that "
+                        "--publish, tool caches are read-only, and a process that "
                         "leaves its group outlives the run"},
 };
 

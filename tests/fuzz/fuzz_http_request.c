@@ -1,6 +1,7 @@
 #include "fuzz.h"
 
 #include "proxy/http.h"
+#include "proxy/login.h"
 
 /* A head ends at its first empty line, has no bare line end, and is no head without its last byte.
  */
@@ -11,6 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t length = 0;
     if (http_parse_request(input, &request) == PARSE_DONE) {
         length = request.size;
+        REQUIRE(!login_is_in_request("a:b", &request) || memmem(data, length, "YTpi", 4));
         REQUIRE(length <= size && memcmp(data + length - 4, "\r\n\r\n", 4) == 0);
         REQUIRE(!(request.chunked && request.body_size) && !memchr(data, '\0', length));
         for (size_t i = 0; i < length; i++)

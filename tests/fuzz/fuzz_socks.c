@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include "proxy/login.h"
 #include "proxy/socks.h"
 
 /* A request that is passed on names the same place. */
@@ -8,6 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct span input = {(const char *)data, size};
     size_t length = 0;
     REQUIRE(socks_parse_greeting(input, &length, &(bool){false}) != PARSE_DONE || length <= size);
+    REQUIRE(login_parse_socks("a:b", input, &length) != PARSE_DONE ||
+            (length == 5 && memcmp(data, "\1\1a\1b", length) == 0));
     struct socks_message read;
     struct socks_message again;
     if (socks_parse_message(input, &read) != PARSE_DONE || !read.has_endpoint)

@@ -15,9 +15,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BLIND_LEVEL                                                                                \
-    "level walls can't see which files or sockets were refused; if one was, stile check write "    \
-    "PATH names the step"
+#define CANNOT_SEE                                                                                 \
+    " can't see which files or sockets were refused; if one was, stile check write PATH names "    \
+    "the step"
+
+static const char *describe_blindness(enum level level)
+{
+    return level == LEVEL_WALLS ? "level walls" CANNOT_SEE : "level seatbelt" CANNOT_SEE;
+}
 
 /* Releases the event. */
 static void write_report(struct watcher *watcher, json_t *event)
@@ -199,10 +204,10 @@ void watcher_finish(struct watcher *watcher, const struct outcome *outcome, int 
         report_omitted(watcher, *step);
     report_omitted(watcher, &watcher->steps.excess);
     report_omitted(watcher, &watcher->steps.noise);
-    bool blind = watcher->observer.blocked && outcome->level == LEVEL_WALLS;
+    bool blind = watcher->observer.blocked && outcome->level >= LEVEL_WALLS;
     bool failed = status != 0 && status != 128 + SIGPIPE && !outcome->exec_errno;
     if (blind)
-        write_report(watcher, event_with_message("notice", BLIND_LEVEL));
+        write_report(watcher, event_with_message("notice", describe_blindness(outcome->level)));
     write_report(watcher, event_of_end(status));
     if (watcher->report_errno)
         message("the report in %s is incomplete: %s", watcher->options->report,
@@ -212,7 +217,7 @@ void watcher_finish(struct watcher *watcher, const struct outcome *outcome, int 
     if (!watcher->control)
         summary_print(&watcher->steps, watcher->home);
     if (blind && !watcher->steps.all.count)
-        message(BLIND_LEVEL);
+        message("%s", describe_blindness(outcome->level));
 }
 
 void watcher_fail(struct watcher *watcher, const struct error *error)
