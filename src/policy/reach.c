@@ -61,8 +61,9 @@ static struct reach_ruling by_rule(enum admission admission, const struct domain
 struct reach_ruling reach_decide(const struct reach *reach, const struct endpoint *endpoint)
 {
     const char *name = endpoint->site.name;
+    const struct site behind = site_behind(&endpoint->site);
     const struct domain_rule *rule = find(reach, DOMAIN_DENY, name, false);
-    if (rule)
+    if (rule || (rule = find(reach, DOMAIN_DENY, behind.name, false)))
         return by_rule(ADMISSION_DENIED, rule);
     bool exactly = must_be_named(reach, site_scope(&endpoint->site));
     if (reach->ceiling_origin && !find(reach, DOMAIN_CEILING, name, exactly))

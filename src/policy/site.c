@@ -71,10 +71,32 @@ static enum scope scope_in(const struct range *range, const uint8_t *bytes)
     return range->scope;
 }
 
-enum scope site_scope(const struct site *site)
+/* The IPv4 address that a gateway would take an IPv6 one to, or NULL. */
+static const uint8_t *wrapped_in(const uint8_t *bytes)
 {
     static const struct range nat64 = {{0, 0x64, 0xff, 0x9b}, .bits = 96};
     static const struct range six_to_four = {{0x20, 0x02}, .bits = 16};
+    if (holds(&nat64, bytes))
+        return bytes + 12;
+    return holds(&six_to_four, bytes) ? bytes + 2 : NULL;
+}
+
+struct site site_behind(const struct site *site)
+{
+    const uint8_t *wrapped = wrapped_in(site->address.s6_addr);
+    struct in_addr narrow = {htonl(INADDR_LOOPBACK)};
+    if (strcmp(site->name, "::") == 0)
+        return site_of_address(&in6addr_loopback);
+    if (wrapped)
+        memcpy(&narrow, wrapped, sizeof narrow);
+    else if (strcmp(site->name, "0.0.0.0") != 0)
+        return *site;
+    struct in6_addr wide = address_of_ipv4(narrow);
+    return site_of_address(&wide);
+}
+
+enum scope site_scope(const struct site *site)
+{
     const uint8_t *bytes = site->address.s6_addr;
     if (!site->is_address)
         return strcmp(site->name, "localhost") == 0 || word_matches("*.localhost", site->name)
@@ -82,9 +104,9 @@ enum scope site_scope(const struct site *site)
                    : SCOPE_PUBLIC;
     if (IN6_IS_ADDR_V4MAPPED(&site->address))
         return scope_in(narrow_ranges, bytes + 12);
-    if (!holds(&nat64, bytes) && !holds(&six_to_four, bytes))
+    if (!wrapped_in(bytes))
         return scope_in(wide_ranges, bytes);
-    enum scope wrapped = scope_in(narrow_ranges, bytes + (holds(&nat64, bytes) ? 12 : 2));
+    enum scope wrapped = scope_in(narrow_ranges, wrapped_in(bytes));
     return wrapped == SCOPE_LOOPBACK ? SCOPE_PRIVATE : wrapped; /* it would be a gateway's */
 }
 
@@ -108,7 +130,13 @@ struct site site_of_address(const struct in6_addr *address)
     return site;
 }
 
-/* A last label of digits would be an address to some resolvers. */
+static bool is_number(const char *label)
+{
+    return strncmp(label, "0x", 2) == 0 ? !label[2 + strspn(label + 2, "0123456789abcdef")]
+                                        : !label[strspn(label, "0123456789")];
+}
+
+/* With a number for its last label, it would be an address to some resolvers. */
 static bool is_name(const char *name)
 {
     if (strlen(name) > LONGEST_NAME)
@@ -118,7 +146,7 @@ static bool is_name(const char *name)
         if (length == 0 || length > LONGEST_LABEL)
             return false;
         if (!label[length])
-            return strspn(label, "0123456789") < length;
+            return !is_number(label);
         label += length;
     }
 }

@@ -55,5 +55,8 @@ enum scope {
 /* A name counts as public, unless it is localhost or below it. */
 enum scope site_scope(const struct site *site);
 
+/* Where a connection to it ends: 0.0.0.0 and :: are the loopback, and NAT64 and 6to4 wrap IPv4. */
+struct site site_behind(const struct site *site);
+
 /* Whether it is one of LOCALHOST_NAMES. */
 bool site_is_localhost(const struct site *site);

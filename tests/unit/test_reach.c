@@ -46,9 +46,10 @@ DEFINE_TEST(a_host_has_one_spelling)
     assert_string_equal(spelled("Example.COM.:443"), "example.com:443");
     assert_string_equal(spelled("[0:0::1]:80"), "[::1]:80");
     assert_string_equal(spelled("FE80::1"), "[fe80::1]");
-    const char *const bad[] = {"",          ".",          "a..b",      "a b", "a.256",
-                               "1.2.3.4.5", "[a]",        "a:0",       "a:b", "a:65536",
-                               "a\x1b.b",   "fe80::1%lo", "1.2.3.4 x", "é.fr"};
+    const char *const bad[] = {"",           ".",          "a..b",      "a b",  "a.256",
+                               "1.2.3.4.5",  "[a]",        "a:0",       "a:b",  "a:65536",
+                               "a\x1b.b",    "fe80::1%lo", "1.2.3.4 x", "é.fr", "0x7f.0x.0x.0x1",
+                               "0x17f000001"};
     ARRAY_EACH (text, bad)
         assert_string_equal(spelled(*text), "");
     assert_string_equal(spelled(TEXT("%064d.a", 0)), "");
@@ -127,6 +128,22 @@ DEFINE_TEST(what_is_not_public_has_to_be_named)
     assert_int_equal(resolved(&reach, "a.test", "11.0.0.1"), ADMISSION_DENIED);
 }
 
+DEFINE_TEST(a_deny_covers_every_address_that_leads_there)
+{
+    const char *const pairs[][2] = {{"127.0.0.1", "0"},
+                                    {"::1", "::"},
+                                    {"11.0.0.1", "64:ff9b::11.0.0.1"},
+                                    {"11.0.0.*", "2002:b00:1::1"}};
+    ARRAY_EACH (pair, pairs) {
+        struct reach reach = {.private_too = true};
+        add(&reach, DOMAIN_ALLOW, "*");
+        assert_int_equal(admission_of(&reach, (*pair)[1]), ADMISSION_ALLOWED);
+        add(&reach, DOMAIN_DENY, (*pair)[0]);
+        assert_int_equal(admission_of(&reach, (*pair)[1]), ADMISSION_DENIED);
+        assert_int_equal(resolved(&reach, "a.test", (*pair)[1]), ADMISSION_DENIED);
+    }
+}
+
 /* A step always helps unless the admission is final, and then nothing does. */
 DEFINE_TEST(steps_allow_all_but_what_is_final)
 {
@@ -157,7 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_host_has_one_spelling),           TEST(every_form_of_an_address_is_that_address),
         TEST(patterns_match_as_documented),      TEST(what_is_not_public_has_to_be_named),
-        TEST(steps_allow_all_but_what_is_final),
+        TEST(steps_allow_all_but_what_is_final), TEST(a_deny_covers_every_address_that_leads_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
