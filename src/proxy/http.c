@@ -125,7 +125,9 @@ static bool parse_target(struct span target, struct http_request *request)
         return true;
     if (!request->is_connect && !skip(&target, "http://") && !skip(&target, "ws://"))
         return false;
-    request->authority = take_until(&target, "/?");
+    request->authority = take_until(&target, "/?#\\");
+    if (target.length && strchr("#\\", target.start[0]))
+        return false; /* only some servers end the host there */
     request->path = target;
     const char *user_end = memrchr(request->authority.start, '@', request->authority.length);
     if (user_end)

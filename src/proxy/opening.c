@@ -8,9 +8,12 @@
 
 enum {
     RECORD_FIRST_TYPE = 20,
+    RECORD_ALERT = 21,
     RECORD_HANDSHAKE = 22,
     RECORD_LAST_TYPE = 23,
     RECORD_MAJOR_VERSION = 3,
+    RECORD_HEADER_SIZE = 5,
+    MESSAGE_HEADER_SIZE = 4,
     CLIENT_HELLO = 1,
     VERSION_AND_RANDOM = 2 + 32,
     EXTENSION_SERVER_NAME = 0,
@@ -44,8 +47,9 @@ static enum opening classify_text(struct span input)
     if (line_end)
         end = line_end;
     const char *target = skip_space(next, end);
+    bool is_padded = method > input.start || target > next + 1;
     if (starts_with(target, end, "http://") || starts_with(target, end, "https://") ||
-        (!line_end && starts_with(target, end, "/")))
+        starts_with(target, end, "/") || (!line_end && is_padded))
         return OPENING_HTTP;
     if (starts_with(method, end, "PRI * HTTP/2.0\r"))
         return OPENING_OTHER;
@@ -53,6 +57,24 @@ static enum opening classify_text(struct span input)
         if (isspace((unsigned char)*next) && starts_with(next + 1, end, "HTTP/"))
             return OPENING_HTTP;
     return OPENING_OTHER;
+}
+
+/* Some servers take a first record of any version. Other protocols start with a length that can
+ * look like one, so more has to fit: a hello's header, or a tiny record and then another. A warning
+ * has the same first byte as a hello. */
+static enum opening classify_odd_record(struct span input)
+{
+    const uint8_t *bytes = (const uint8_t *)input.start;
+    if (input.length < RECORD_HEADER_SIZE + MESSAGE_HEADER_SIZE)
+        return OPENING_LINE;
+    const uint8_t *body = bytes + RECORD_HEADER_SIZE;
+    size_t size = (size_t)bytes[3] << 8 | bytes[4];
+    if (body[0] != CLIENT_HELLO)
+        return OPENING_OTHER;
+    bool fits = size < MESSAGE_HEADER_SIZE
+                    ? body[size] == RECORD_ALERT || body[size] == RECORD_HANDSHAKE
+                    : bytes[0] == RECORD_HANDSHAKE && body[1] <= 1 && (body[1] | body[2] | body[3]);
+    return fits ? OPENING_TLS : OPENING_OTHER;
 }
 
 enum opening opening_classify(struct span input)
@@ -63,7 +85,7 @@ enum opening opening_classify(struct span input)
         return classify_text(input);
     if (input.length < 2)
         return OPENING_SHORT;
-    return input.start[1] == RECORD_MAJOR_VERSION ? OPENING_TLS : OPENING_OTHER;
+    return input.start[1] == RECORD_MAJOR_VERSION ? OPENING_TLS : classify_odd_record(input);
 }
 
 static bool take_bytes(struct span *input, size_t length, struct span *taken)

@@ -6,7 +6,7 @@
 
 enum opening {
     OPENING_SHORT, /* it may be TLS; hold it back */
-    OPENING_LINE,  /* it may be HTTP; it can go ahead, as its first line has not ended */
+    OPENING_LINE,  /* it is too early to tell, and for a server to act; it can go ahead */
     OPENING_TLS,
     OPENING_HTTP,
     OPENING_OTHER,

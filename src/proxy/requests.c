@@ -1,5 +1,6 @@
 #include "proxy/requests.h"
 
+#include "base/words.h"
 #include "proxy/dial.h"
 #include "proxy/forward.h"
 #include "proxy/login.h"
@@ -7,6 +8,7 @@
 #include "proxy/refuse.h"
 #include "proxy/socks.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static connection_step read_request;
@@ -34,6 +36,12 @@ static bool may_name(const struct connection *connection, const struct site *nam
                     .admission == ADMISSION_ALLOWED);
 }
 
+static enum progress relay_rest(struct connection *connection)
+{
+    evbuffer_drain(connection->client.input, connection->passed);
+    return connection_go(connection, connection_relay, 0);
+}
+
 static enum progress read_hello(struct connection *connection)
 {
     struct site named;
@@ -44,13 +52,7 @@ static enum progress read_hello(struct connection *connection)
         return refuse(connection, REFUSAL_MALFORMED);
     if (named.name[0] && !may_name(connection, &named))
         return block(connection, REFUSAL_OTHER_SITE, &named);
-    return connection_go(connection, connection_relay, 0);
-}
-
-static enum progress relay_rest(struct connection *connection)
-{
-    evbuffer_drain(connection->client.input, connection->passed);
-    return connection_go(connection, connection_relay, 0);
+    return relay_rest(connection);
 }
 
 /* No time limit, as the origin may speak first, and a client may wait for it in mid-line. */
@@ -91,13 +93,25 @@ enum progress requests_open_tunnel(struct connection *connection)
     return connection_go(connection, inspect_tunnel, 0);
 }
 
+/* A client that has asked the sandbox's resolver knows the site only by its stand-in. */
+static struct site behind_stand_in(const struct server *server, const struct site *site)
+{
+    VECTOR_EACH (diversion, &server->divert.known) {
+        struct in6_addr stand_in = address_of_ipv4(diversion->address);
+        if (IN6_ARE_ADDR_EQUAL(&stand_in, &site->address))
+            return diversion->site;
+    }
+    return *site;
+}
+
 static enum progress ask_for_tunnel(struct connection *connection, enum manner manner,
                                     const struct endpoint *target, size_t size)
 {
     evbuffer_drain(connection->client.input, size);
     connection->manner = manner;
-    connection->target = *target;
-    return is_limited(connection) ? block(connection, REFUSAL_TUNNEL, &target->site)
+    connection->target =
+        (struct endpoint){behind_stand_in(connection->server, &target->site), target->port};
+    return is_limited(connection) ? block(connection, REFUSAL_TUNNEL, &connection->target.site)
                                   : dial_target(connection, requests_open_tunnel);
 }
 
@@ -116,9 +130,11 @@ static enum progress retire_origin(struct connection *connection)
 /* A server that ignores the body of a GET would take it for another request. */
 static bool only_reads(const struct http_request *request)
 {
-    return (span_is(request->method, "GET") || span_is(request->method, "HEAD") ||
-            span_is(request->method, "OPTIONS")) &&
-           !request->body_size && !request->chunked && !request->upgrades;
+    char method[WORD_SIZE];
+    (void)snprintf(method, sizeof method, "%.*s", (int)request->method.length,
+                   request->method.start);
+    return words_contain("GET HEAD OPTIONS", method) && !request->body_size && !request->chunked &&
+           !request->upgrades;
 }
 
 static const struct site *find_other_site(const struct connection *connection,
@@ -162,6 +178,7 @@ static enum progress read_request(struct connection *connection)
         return block(connection, REFUSAL_OTHER_SITE, other);
     if (is_limited(connection) && !only_reads(&request))
         return block(connection, REFUSAL_METHOD, &connection->target.site);
+    connection->upgrading = request.upgrades;
     if (connection->origin.fd < 0)
         return dial_target(connection, read_request);
     return forward_request(connection, &request, read_request);

@@ -54,7 +54,10 @@ DEFINE_TEST(what_a_lax_server_would_take_for_a_request_is_one)
                      OPENING_OTHER);
     assert_int_equal(opening_classify(BYTES("GET key\r\n")), OPENING_OTHER);
     assert_int_equal(opening_classify(BYTES("SSH-2.0-x\r\n")), OPENING_OTHER);
-    assert_int_equal(opening_classify(BYTES("\x16\1\0\0")), OPENING_OTHER);
+    assert_int_equal(opening_classify(BYTES("\x16\1\0\0\7\1\0\0\0")), OPENING_OTHER); /* MongoDB */
+    assert_int_equal(opening_classify(BYTES("\x15\0\0\0\2\1\x5a\x16\0")), OPENING_TLS);
+    assert_int_equal(opening_classify((struct span){TEXT("%70000s", ""), HEAD_LIMIT}),
+                     OPENING_HTTP);
     assert_int_equal(opening_classify((struct span){TEXT("GET /%070000d", 0), HEAD_LIMIT}),
                      OPENING_HTTP);
 }
