@@ -43,12 +43,12 @@ static int answer(struct server *server, struct evdns_server_request *request,
     return DNS_ERR_NONE;
 }
 
+/* A reply repeats the questions, and libevent 2.1 can write past its buffer if they fill that. */
 static void on_query(struct evdns_server_request *request, void *argument)
 {
     evdns_server_request_set_flags(request, EVDNS_FLAGS_AA | EVDNS_FLAGS_RD);
-    int result = request->nquestions == 1 ? answer(argument, request, request->questions[0])
-                                          : DNS_ERR_FORMAT;
-    if (evdns_server_request_respond(request, result) < 0)
+    if (request->nquestions != 1 ||
+        evdns_server_request_respond(request, answer(argument, request, request->questions[0])) < 0)
         evdns_server_request_drop(request);
 }
 
