@@ -104,8 +104,10 @@ enum progress chain_begin(struct connection *connection)
         const uint8_t greeting[] = {SOCKS_VERSION, methods, SOCKS_ANONYMOUS, SOCKS_PASSWORD};
         return say(connection, greeting, 2U + methods, await_socks_consent);
     }
-    /* Many proxies open tunnels only to port 443. */
-    connection->is_through_http_proxy = connection->manner == MANNER_REQUESTS;
+    /* Many proxies open tunnels only to port 443. An upgrade needs one all the same: a proxy that
+     * passes a 101 on and does not switch would take the unchecked rest for requests. */
+    connection->is_through_http_proxy =
+        connection->manner == MANNER_REQUESTS && !connection->upgrading;
     if (connection->is_through_http_proxy)
         return dial_succeed(connection);
     char target[ENDPOINT_TEXT_SIZE];

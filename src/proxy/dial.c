@@ -181,6 +181,8 @@ static enum progress resolve_target(struct connection *connection)
         return PROGRESS_NONE;
     if (!chained)
         return try_next_address(connection);
+    if (connection->dialling.addresses.not_asked)
+        return refuse(connection, REFUSAL_UNRESOLVED);
     /* The other proxy chooses the address, so all of them have to pass. */
     enum progress blocked = block_an_address(connection);
     return blocked != PROGRESS_NONE ? blocked

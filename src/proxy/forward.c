@@ -86,6 +86,13 @@ static enum progress read_chunk(struct connection *connection)
 
 #define SPAN(span) (int)(span).length, (span).start
 
+/* With Max-Forwards, another proxy would answer a TRACE itself, and so echo the user's password. */
+static bool is_passed_on(struct span name, bool to_proxy)
+{
+    return !span_is(name, "Proxy-Connection") && !span_is(name, "Proxy-Authorization") &&
+           !(to_proxy && span_is(name, "Max-Forwards"));
+}
+
 /* Another proxy is told the target in the spelling that was judged. */
 static bool rewrite_head(struct connection *connection, const struct http_request *request)
 {
@@ -105,7 +112,7 @@ static bool rewrite_head(struct connection *connection, const struct http_reques
         (!absolute || chain_add_credentials(connection));
     struct http_field field;
     for (struct span rest = request->fields; written && http_next_field(&rest, &field);)
-        if (!span_is(field.name, "Proxy-Connection") && !span_is(field.name, "Proxy-Authorization"))
+        if (is_passed_on(field.name, absolute))
             written = evbuffer_add(output, field.line.start, field.line.length) == 0;
     return written && evbuffer_add(output, "\r\n", 2) == 0 &&
            evbuffer_drain(connection->client.input, request->size) == 0;

@@ -54,6 +54,8 @@ static bool start_dns(struct lookups *lookups)
         return false;
     evdns_base_set_option(lookups->dns, "timeout:", "3");
     evdns_base_set_option(lookups->dns, "randomize-case:", "0");
+    /* No query waits behind others: they could be made to hang, so that it is given up. */
+    evdns_base_set_option(lookups->dns, "max-inflight:", "4096");
     /* No search list, as that would make queries for names that nobody has allowed. */
     evdns_base_resolv_conf_parse(lookups->dns,
                                  DNS_OPTION_NAMESERVERS | DNS_OPTION_MISC | DNS_OPTION_HOSTSFILE,
@@ -124,15 +126,16 @@ bool lookups_find(struct lookups *lookups, const struct site *site, bool forgivi
                   struct addresses *addresses)
 {
     if (site->is_address) {
-        *addresses = (struct addresses){1, {site->address}};
+        *addresses = (struct addresses){1, .items = {site->address}};
         return true;
     }
     if (site_scope(site) == SCOPE_LOOPBACK) {
         *addresses = (struct addresses){
-            2, {address_of_ipv4((struct in_addr){htonl(INADDR_LOOPBACK)}), IN6ADDR_LOOPBACK_INIT}};
+            2, .items = {address_of_ipv4((struct in_addr){htonl(INADDR_LOOPBACK)}),
+                         IN6ADDR_LOOPBACK_INIT}};
         return true;
     }
-    addresses->count = 0;
+    *addresses = (struct addresses){.not_asked = true};
     struct lookup *lookup = find_entry(lookups, site->name);
     if (!lookup)
         return true;

@@ -14,6 +14,7 @@ enum {
 struct addresses {
     size_t count;
     struct in6_addr items[2 * MOST_ADDRESSES]; /* IPv4 first */
+    bool not_asked;                            /* for want of room */
 };
 
 struct lookups {

@@ -104,7 +104,7 @@ class Servers(asyncio.DatagramProtocol):
             end += 1 + query[end]
         name, kind = ".".join(labels), query[end + 1 : end + 3]
         self.note(query=name)
-        if name == "silent.test":
+        if name.endswith("silent.test"):
             return
         address = ZONE.get(name, PUBLIC if name.endswith(".test") else None)
         wide = kind == b"\0\x1c"
@@ -166,6 +166,8 @@ class Servers(asyncio.DatagramProtocol):
             method, target, fields = await read_head(reader, first)
             login = base64.b64decode(fields.get("proxy-authorization", "")[6:]).decode()
             self.note(proxied=f"{method} {target}", login=login)
+            if fields.get("max-forwards") == "0":
+                return writer.write(f"HTTP/1.1 200 OK\r\n\r\n{fields}".encode())
             if method != "CONNECT":
                 return writer.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\nby proxy\n")
             writer.write(b"HTTP/1.1 200 OK\r\n\r\n")

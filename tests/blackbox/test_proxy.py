@@ -76,12 +76,45 @@ def test_a_hello_cannot_name_another_site(box):
     assert curl(box, "--connect-to a.test:443:a.test:443 https://a.test/", *BOTH) == "GET a.test/\n"
 
 
+def test_no_lax_spelling_takes_a_request_past_the_check(box):
+    rest = b"Host: b.test\r\n\r\n"
+    code = f"""
+        for start in (b"GET /\\r\\n", b"GET" + b" " * 70000 + b"/ HTTP/1.1\\r\\n"):
+            print(exchange(tunnel("a.test:7"), start + {rest}).split()[1])
+        request = b"GET http://b.test#@a.test/ HTTP/1.1\\r\\n\\r\\n"
+        print(exchange(tunnel("a.test:7"), request).split()[1])"""
+    assert python(box, code, *A_TEST).split() == ["400", "431", "400"]
+
+
+@pytest.mark.parametrize("version", [b"\3\1", b"\0\0"])
+def test_a_hello_is_checked_in_records_of_any_size_and_version(box, version):
+    code = f"""
+        for name in ("a.test", "b.test"):
+            out = ssl.MemoryBIO()
+            client = ssl.create_default_context().wrap_bio(ssl.MemoryBIO(), out, False, name)
+            try:
+                client.do_handshake()
+            except ssl.SSLWantReadError:
+                hello = out.read()[5:]
+            for size in (1, 200):
+                parts = [hello[i : i + size] for i in range(0, len(hello), size)]
+                data = b"".join(b"\\x16" + {version} + bytes([0, len(p)]) + p for p in parts)
+                peer = tunnel("a.test:7")
+                peer.sendall(data[:3])
+                peer.sendall(data[3:])
+                try:
+                    print(exchange(peer, b"") == data.decode("latin-1"))
+                except OSError:
+                    print(False)"""
+    assert python(box, code, *BOTH).split() == ["True", "True", "False", "False"]
+
+
 def test_limited_mode_only_reads(box, internet):
     user_file(box, profile("") + '[permissions.p.network]\nenabled = true\nmode = "limited"')
     for method in ("GET", "OPTIONS"):
         assert curl(box, f"-X {method} http://a.test/", *A_TEST) == f"{method} a.test/\n"
     assert "200 OK" in curl(box, "-I http://a.test/", *A_TEST)
-    for change in ("-d x", "-X DELETE", "-X GET -d x", "-H 'Upgrade: echo'"):
+    for change in ("-d x", "-X DELETE", "-X get", "-X GET -d x", "-H 'Upgrade: echo'"):
         assert "blocked-by-method-policy" in curl(box, f"{change} http://a.test/", *A_TEST)
     assert "limited mode opens no tunnel" in curl(box, "-i https://a.test/", *A_TEST)
     for direct in ("-d x http://a.test/", "https://a.test/"):
@@ -104,6 +137,45 @@ def test_the_callers_own_proxy_is_used_and_its_password_is_not_shown(box, intern
         for each in ("GET http://a.test/x", "CONNECT void.test:443", "SOCKS a.test:443")
     ]
     assert "p%40ss" not in output(box.run(["env"], *A_TEST))
+
+
+def test_the_command_never_talks_to_the_callers_proxy_itself(box, internet):
+    box.env["http_proxy"] = f"http://me:secret@{PRIVATE}:3128"
+    upgrade = b"GET http://a.test/ HTTP/1.1\r\nUpgrade: echo\r\n\r\nafter"
+    trace = b"TRACE http://a.test/ HTTP/1.1\r\nMax-Forwards: 0\r\n\r\n"
+    upgraded, traced = answers(box, upgrade, trace)
+    assert upgraded.endswith("Upgrade: echo\r\n\r\nafter")
+    assert traced.endswith("by proxy\n")
+
+
+def test_hanging_look_ups_do_not_get_a_private_name_past_the_check(box, internet):
+    box.env["https_proxy"] = f"http://{PRIVATE}:3128"
+    code = """
+        waiting = [proxy() for _ in range(int(sys.argv[1]))]
+        for i, peer in enumerate(waiting):
+            peer.sendall(f"CONNECT {i}.silent.test:7 HTTP/1.1\\r\\n\\r\\n".encode())
+        exchange(proxy(), b"\\0\\r\\n")
+        print(exchange(proxy(), b"CONNECT private.test:7 HTTP/1.1\\r\\n\\r\\n").split()[1])"""
+    for count, status in (("50", "403\n"), ("1100", "502\n")):
+        assert output(box.run([*program(code), count], "--allow-domain=*.test")) == status
+
+
+def test_a_client_may_look_a_name_up_and_give_the_proxy_its_stand_in(box):
+    code = """
+        address = socket.gethostbyname("a.test")
+        print(exchange(tunnel(f"{address}:80"), b"GET / HTTP/1.1\\r\\nHost: a.test\\r\\n\\r\\n"))"""
+    assert "GET a.test/" in python(box, code, *A_TEST, "--level=full")
+
+
+def test_the_resolver_takes_one_question_at_a_time(box):
+    code = """
+        question = b"\\1a\\4test\\0\\0\\1\\0\\1"
+        peer = socket.socket(type=socket.SOCK_DGRAM)
+        peer.connect((open("/etc/resolv.conf").read().split()[1], 53))
+        for count in (2, 1):
+            peer.send(bytes([0, count, 1, 0, 0, count, *[0] * 6]) + question * count)
+        print(peer.recv(512)[1])"""
+    assert python(box, code, *A_TEST, "--level=full") == "1\n"
 
 
 def test_bad_requests_are_refused(box, internet):
