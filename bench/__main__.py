@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from bench import BenchError
+from bench.chart import draw
 from bench.fixtures import Fixtures
 from bench.isolation import TMP, isolated
 from bench.measure import Results, measure_memory, measure_times
@@ -35,6 +36,7 @@ def _parse_options() -> argparse.Namespace:
         metavar="DIR",
         help="the npm prefix that holds Codex, srt and landstrip (default: build/peers)",
     )
+    add("--chart", type=_path, metavar="FILE", help="also draw the start-up times, as SVG")
     add("--install", action="store_true", help="fetch the peers into that prefix first")
     add(
         "--scratch",
@@ -62,6 +64,8 @@ def _benchmark(options: argparse.Namespace, scratch: Path) -> int:
     if MEMORY in options.rows:
         measure_memory(sandboxes, fixtures, results)
     print(render(results, rows, sandboxes, left_out, scratch))
+    if options.chart:
+        options.chart.write_text(draw(results))
     return int(any(name in OURS for _, name in results.failures))
 
 
