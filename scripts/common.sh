@@ -54,6 +54,15 @@ install_blackbox_packages() {
     openssh-client iproute2 curl openssl python3-pip
 }
 
+# install_peers NAME: puts what tests/peers/NAME locks in the build folder, under that name.
+install_peers() {
+  command -v npm > /dev/null || install_packages npm
+  mkdir -p "$build_folder/$1"
+  cp "$checkout/tests/peers/$1"/package{,-lock}.json "$build_folder/$1"
+  quietly npm ci --ignore-scripts --prefer-offline --no-audit --prefix "$build_folder/$1" ||
+    die "npm could not install $1"
+}
+
 # configure FOLDER [CMAKE_OPTION...]: without options, an existing configuration is kept.
 configure() {
   local folder=$1 generator=()
