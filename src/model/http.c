@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 
+#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     CONNECT_TIMEOUT_MS = 15000,
@@ -153,6 +155,21 @@ static const char *authorities_file(void)
     return NULL;
 }
 
+bool http_is_loopback(const char *url)
+{
+    CURLU *parsed = curl_url();
+    char *host = NULL;
+    struct in_addr address;
+    bool is_loopback = parsed && curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
+                       curl_url_get(parsed, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
+                       (strcasecmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0 ||
+                        (inet_pton(AF_INET, host, &address) == 1 &&
+                         ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET));
+    curl_free(host);
+    curl_url_cleanup(parsed);
+    return is_loopback;
+}
+
 static int start(struct http_exchange *exchange, const struct http_request *request,
                  struct error *error)
 {
@@ -164,8 +181,11 @@ static int start(struct http_exchange *exchange, const struct http_request *requ
         return -1;
     CURL *curl = exchange->curl = curl_easy_init();
     const char *authorities = authorities_file();
+    /* A proxy would read the token, and pass it to a service of its own machine. */
+    bool is_direct = http_is_loopback(request->url);
     bool failed = !curl || curl_easy_setopt(curl, CURLOPT_URL, request->url) ||
                   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https") ||
+                  (is_direct && curl_easy_setopt(curl, CURLOPT_PROXY, "")) ||
                   (authorities && curl_easy_setopt(curl, CURLOPT_CAINFO, authorities)) ||
                   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, exchange->headers) ||
                   curl_easy_setopt(curl, CURLOPT_USERAGENT, "stile/" STILE_VERSION) ||

@@ -70,5 +70,7 @@ const char *http_read_body(struct http_exchange *exchange, size_t limit, size_t 
 void http_close(struct http_exchange **exchange);
 #define AUTO_EXCHANGE __attribute__((cleanup(http_close)))
 
+bool http_is_loopback(const char *url);
+
 /* Percent-encodes all but unreserved characters. NULL if memory has run out. */
 const char *http_escape(struct arena *arena, const char *text);

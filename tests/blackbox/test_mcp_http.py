@@ -224,3 +224,14 @@ def test_a_login_needs_a_server_that_has_one(box, site):
     add_site(box, site)
     add_table(box, "program", 'command = "x"')
     assert "asks for no login" in log_in(box).stderr and "url" in log_in(box, "program").stderr
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "ALL_PROXY"])
+def test_a_token_for_the_loopback_goes_through_no_proxy(box, site, variable):
+    add_site(box, site, more='bearer_token_env_var = "T"')
+    with Site() as proxy:
+        proxy.intercept = answering("", 502)
+        env = {"T": "secret", variable: proxy.origin}
+        assert check(box, env=env)[0]["status"] == "ok" and proxy.seen == []
+        check(box, "-c", 'mcp_servers.s.url="http://far.example/mcp"', env=env)
+        assert proxy.seen

@@ -3,7 +3,6 @@
 #include "base/words.h"
 #include "model/lenient.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <curl/curl.h>
 #include <stdlib.h>
@@ -20,14 +19,6 @@ static char *part_of(struct arena *arena, CURLU *url, CURLUPart part, unsigned f
     char *copy = arena_strdup(arena, curl_url_get(url, part, &text, flags) ? "" : text);
     curl_free(text);
     return copy;
-}
-
-static bool is_loopback(const char *host)
-{
-    struct in_addr address;
-    return words_contain("localhost [::1]", host) ||
-           (inet_pton(AF_INET, host, &address) == 1 &&
-            ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
 }
 
 static bool take_apart(struct arena *arena, CURLU *url, struct address *address)
@@ -47,7 +38,6 @@ static bool take_apart(struct arena *arena, CURLU *url, struct address *address)
         .path = path,
         .port = (unsigned)strtoul(port, NULL, 10),
         .is_secure = strcmp(scheme, "https") == 0,
-        .is_loopback = is_loopback(host),
     };
     return address->origin;
 }
@@ -61,6 +51,8 @@ int address_parse(struct arena *arena, const char *url, struct address *address,
                     curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
                     take_apart(arena, parsed, address);
     curl_url_cleanup(parsed);
+    if (is_valid)
+        address->is_loopback = http_is_loopback(url);
     return is_valid ? 0 : error_set(error, "\"%.200s\" is not an HTTP URL", url ? url : "");
 }
 
