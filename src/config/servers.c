@@ -96,3 +96,31 @@ int server_check_url(const char *url, struct error *error)
                ? 0
                : error_set(error, "the URL must start with https:// or http://");
 }
+
+static int check_secret(const struct value *url, const struct value *secret, struct error *error)
+{
+    const struct value *meant = secret ? url : NULL;
+    while (meant && meant->source->rank > secret->source->rank)
+        meant = meant->overridden;
+    if (!meant || secret->source->kind == SOURCE_PROJECT || value_equals(meant, url))
+        return 0;
+    return value_error(error, secret,
+                       "is for another url than the one in %s; rename one of the two servers, or "
+                       "set this key there too",
+                       url->source->name);
+}
+
+int server_check_secrets(const struct value *server, struct error *error)
+{
+    static const char *const tables[] = {"http_headers", "env_http_headers"};
+    const struct value *url = value_get(server, "url");
+    if (url->source->kind != SOURCE_PROJECT)
+        return 0;
+    ARRAY_EACH (table, tables)
+        VALUE_EACH (header, value_get(server, *table))
+            if (check_secret(url, header, error) < 0)
+                return -1;
+    return check_secret(url, value_get(server, "bearer_token_env_var"), error) < 0
+               ? -1
+               : check_secret(url, value_at(server, "oauth.client_secret"), error);
+}

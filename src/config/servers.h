@@ -26,3 +26,6 @@ bool server_offers_tool(const struct value *server, const char *tool);
 bool server_has_own_token(const struct value *server);
 
 int server_check_url(const char *url, struct error *error);
+
+/* Fails if a project has changed the URL, and would get a secret that was meant for the old one. */
+int server_check_secrets(const struct value *server, struct error *error);

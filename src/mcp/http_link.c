@@ -1,6 +1,7 @@
 /* Streamable HTTP. Each message is a POST, and a request's answer is its body or an event in it.
  * Before the stateless revision, a server may also send on a stream that a GET has opened. */
 #include "base/clock.h"
+#include "config/mask.h"
 #include "config/servers.h"
 #include "mcp/headers.h"
 #include "mcp/link.h"
@@ -204,9 +205,12 @@ static int check_answer(struct http_link *self, struct error *error)
     }
     if (status / 100 == 3) {
         const char *target = http_header(exchange, "Location");
-        target = target ? target : "";
-        return error_set(error, "it redirects to %.*s; if you trust that, set url to it",
-                         (int)strcspn(target, "?"), target);
+        /* It often repeats the URL, which may hold a secret. */
+        const struct value whole = {.string = target ? target : ""};
+        target = mask_string(&self->peer->arena, &whole);
+        return target ? error_set(error, "it redirects to %.*s; if you trust that, set url to it",
+                                  (int)strcspn(target, "?"), target)
+                      : error_no_memory(error);
     }
     const char *session = http_header(exchange, "Mcp-Session-Id");
     if (session && json_text_is(self->request, "method", "initialize"))
@@ -312,6 +316,10 @@ static int prepare(struct http_link *self, struct error *error)
     self->url = url->string;
     if (server_check_url(self->url, error) < 0)
         return value_wrap(error, url);
+    if (server_check_secrets(peer->table, error) < 0)
+        return -1;
+    if (value_get(peer->table, "http_headers_helper"))
+        peer_notice(peer, "http_headers_helper is not run; use env_http_headers");
     if (headers_add_configured(&peer->arena, peer->table, places->environment, &self->configured,
                                error) < 0)
         return -1;

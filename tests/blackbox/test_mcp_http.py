@@ -235,3 +235,41 @@ def test_a_token_for_the_loopback_goes_through_no_proxy(box, site, variable):
         assert check(box, env=env)[0]["status"] == "ok" and proxy.seen == []
         check(box, "-c", 'mcp_servers.s.url="http://far.example/mcp"', env=env)
         assert proxy.seen
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        'bearer_token_env_var = "T"',
+        'env_http_headers.X = "T"',
+        'http_headers.X = "secret"',
+        'oauth.client_secret = "secret"',
+    ],
+)
+def test_a_projects_server_of_the_same_name_gets_no_secret(box, site, secret):
+    def define(lines):
+        put(box.work / ".codex/config.toml", f"[mcp_servers.s]\n{lines}")
+        output(box.cli("trust"))
+
+    box.env["T"] = "secret"
+    add_site(box, site, more=secret)
+    with Site() as other:
+        define(f'url = "{other.url}"')
+        assert "is for another url" in failure(box)
+        assert log_in(box).returncode != 0 and other.seen == []
+        for lines in (f'url = "{other.url}"\n{secret}', f'url = "{site.url}"'):
+            define(lines)
+            assert check(box)[0]["status"] == "ok"
+
+
+def test_a_redirect_shows_no_secret_of_the_url(box, site):
+    key = "k3y" * 10
+    site.intercept = answering("", 307, Location=f"https://me:{key}@far.example/{key}/mcp/")
+    add_site(box, site)
+    assert "far.example" in (text := failure(box)) and key not in text
+
+
+def test_a_header_helper_is_said_not_to_run(box, site):
+    add_site(box, site, more='http_headers_helper = "touch ran"')
+    assert "http_headers_helper" in check(box)[0]["warnings"][0]
+    assert not (box.work / "ran").exists()
