@@ -113,6 +113,7 @@ const struct option option_table[] = {
     {"--full-auto", NULL, OPTION_SWITCH, GROUP_UNLISTED, FIELD(full_auto), NULL},
     /* These are libstile's. */
     {"--no-user-config", NULL, OPTION_SWITCH, GROUP_UNLISTED, FIELD(request.no_user_config), NULL},
+    {"--for-server", NULL, OPTION_SWITCH, GROUP_UNLISTED, FIELD(request.for_server), NULL},
     {"--leave-sandbox", NULL, OPTION_SWITCH, GROUP_UNLISTED, FIELD(request.leave_sandbox), NULL},
     {"--start-in", "DIR", OPTION_TEXT, GROUP_UNLISTED, FIELD(request.start), NULL},
     {"--hosted-by", "PID", OPTION_TEXT, GROUP_UNLISTED, FIELD(hosting.host), NULL},

@@ -20,6 +20,21 @@ int settings_find_project(struct arena *arena, const struct request *request,
     return project_find(settings, error);
 }
 
+/* They are for commands. A server has its profile, and variables of its own. */
+static void drop_steps(struct value *root)
+{
+    static const char *const steps[] = {"add_dir",      "allow_write",  "allow_git",  "allow_read",
+                                        "allow_env",    "allow_domain", "allow_port", "publish",
+                                        "allow_socket", "allow_device"};
+    ARRAY_EACH (step, steps)
+        if (value_get(root, *step))
+            value_remove(root, *step);
+    struct value *policy = value_edit(root, "shell_environment_policy");
+    const struct value *additions = value_get(policy, "set");
+    if (additions && additions->source->kind != SOURCE_MANAGED)
+        value_remove(policy, "set");
+}
+
 int settings_load(struct arena *arena, const struct request *request, struct settings *settings,
                   struct error *error)
 {
@@ -32,6 +47,8 @@ int settings_load(struct arena *arena, const struct request *request, struct set
     if (layers_merge(settings, error) < 0 || requirements_supply_providers(settings, error) < 0 ||
         consistency_check(settings->root, error) < 0)
         return -1;
+    if (request->for_server)
+        drop_steps(settings->root);
     settings->stage = STAGE_PRECEDENCE;
     return requirements_apply(settings, error);
 }

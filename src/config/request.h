@@ -20,10 +20,11 @@ struct request {
     string_list allow_socket, allow_device;
     string_list allow_domains, allow_ports, publish;
     bool ignore_user_config;
-    bool is_for_agent; /* then a file can ask for full access too */
+    bool is_for_agent;        /* then a file can ask for full access too */
     char *const *environment; /* the caller's */
     /* What only libstile asks for */
     bool no_user_config, leave_sandbox;
+    bool for_server;                  /* nothing that was granted to commands applies */
     const char *start;                /* where the command starts, if not in the working folder */
     char *const *command_environment; /* NULL for the caller's; it locates nothing */
 };

@@ -147,7 +147,8 @@ static bool holds_in(const struct grant *grant, enum sandbox_mode base)
 
 int saved_grants_apply(struct settings *settings, enum sandbox_mode base, struct error *error)
 {
-    if (settings->has_saved_grants || settings->request->no_user_config)
+    if (settings->has_saved_grants || settings->request->no_user_config ||
+        settings->request->for_server)
         return 0;
     settings->has_saved_grants = true;
     struct grants grants;

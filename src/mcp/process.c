@@ -115,6 +115,7 @@ static int start_confined(const struct mcp_peer *peer, struct launch *launch, co
     const struct value *profile = value_get(peer->table, "permissions");
     if (!add_configuration(peer->settings->request, launch) ||
         !add_flag(launch, "--permissions", profile->string) ||
+        !VECTOR_PUSH(launch->arena, &launch->flags, "--for-server") ||
         !VECTOR_PUSH(launch->arena, &launch->flags, NULL))
         return error_no_memory(error);
     stile_policy *policy = stile_policy_load(peer->settings->cwd.spelled, launch->flags.items);

@@ -3,7 +3,8 @@
 import pytest
 
 from configuration import can_read
-from mcp_servers import add_program, add_site, add_table, converse, failure, log_in, py
+from harness import output, put
+from mcp_servers import add_program, add_site, add_table, check, converse, failure, log_in, py
 from mock_mcp import Site
 from mock_model import run
 
@@ -55,3 +56,15 @@ def test_commands_get_no_variable_of_a_servers(box, model):
         add_site(box, site, more='bearer_token_env_var = "A"\nenv_http_headers.X = "B"')
         converse(box, model, run("echo [$A$B$C]"), env={"A": "a", "B": "b", "C": "c"})
     assert "[c]" in model.outputs[0]
+
+
+def test_a_server_gets_no_step_of_the_commands(box, model):
+    keys = f'add_dir = ["{box.sibling}"]\nshell_environment_policy.set.A = "for commands"'
+    put(box.home / ".codex/stile.toml", keys)
+    add_program(box, more='env.A = "its own"')
+    add_table(box, "s", 'permissions = ":workspace"', "stile.toml")
+    touch = py(f"os.system('touch {box.sibling}/server'); result = os.environ['A']")
+    command = run(f"touch {box.sibling}/command; echo $A")
+    converse(box, model, touch, command, flags=["-s", "workspace-write"])
+    assert model.outputs[0] == "its own" and "for commands" in model.outputs[1]
+    assert (box.sibling / "command").exists() and not (box.sibling / "server").exists()
