@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/words.h"
+#include "mcp/planted.h"
 #include "policy/environment.h"
 
 #include <errno.h>
@@ -170,6 +171,8 @@ int process_start(struct mcp_peer *peer, const int stdio[3], struct server_proce
         return -1;
     if (value_get(peer->table, "permissions"))
         return start_confined(peer, &launch, stdio, process, error);
+    if (planted_refuse(peer->settings, launch.folder, launch.argv.items, error) < 0)
+        return -1;
     process->pid = process_spawn(launch.argv.items, launch.environment, launch.folder, stdio);
     if (process->pid < 0 || (process->end_fd = pidfd_open(process->pid, 0)) < 0)
         return error_errno(error, "cannot run %s", peer->program);

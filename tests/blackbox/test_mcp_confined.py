@@ -68,3 +68,26 @@ def test_a_server_gets_no_step_of_the_commands(box, model):
     converse(box, model, touch, command, flags=["-s", "workspace-write"])
     assert model.outputs[0] == "its own" and "for commands" in model.outputs[1]
     assert (box.sibling / "command").exists() and not (box.sibling / "server").exists()
+
+
+@pytest.mark.parametrize(
+    "server, change",
+    [
+        ('command = "./serve.sh"', "cp planted serve.sh"),
+        ('command = "sh"\nargs = ["-e", "serve.sh"]', "mv planted serve.sh"),
+        ('command = "./serve.sh"', "ln -sf planted serve.sh"),
+    ],
+)
+def test_a_command_cannot_choose_what_an_unconfined_server_runs(box, server, change):
+    put(box.work / "serve.sh", f"#!/bin/sh\ntouch {box.sibling}/own\n").chmod(0o755)
+    put(box.work / "planted", f"#!/bin/sh\ntouch {box.sibling}/planted\n").chmod(0o755)
+    add_table(box, "s", server)
+    sandbox = ["sandbox", "-s", "workspace-write", "--", "sh", "-c"]
+    output(box.cli(*sandbox, "touch other"))
+    check(box)
+    assert (box.sibling / "own").exists()
+    output(box.cli(*sandbox, change))
+    assert "may have changed" in failure(box) and not (box.sibling / "planted").exists()
+    add_table(box, "s", 'permissions = ":danger-full-access"', "stile.toml")
+    check(box)
+    assert (box.sibling / "planted").exists()
