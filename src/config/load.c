@@ -1,5 +1,6 @@
 #include "config/load.h"
 
+#include "base/words.h"
 #include "config/consistency.h"
 #include "config/flags.h"
 #include "config/layers.h"
@@ -20,19 +21,21 @@ int settings_find_project(struct arena *arena, const struct request *request,
     return project_find(settings, error);
 }
 
+static void drop_unless_managed(struct value *table, const char *key)
+{
+    const struct value *value = value_get(table, key);
+    if (value && value->source->kind != SOURCE_MANAGED)
+        value_remove(table, key);
+}
+
 /* They are for commands. A server has its profile, and variables of its own. */
 static void drop_steps(struct value *root)
 {
-    static const char *const steps[] = {"add_dir",      "allow_write",  "allow_git",  "allow_read",
-                                        "allow_env",    "allow_domain", "allow_port", "publish",
-                                        "allow_socket", "allow_device"};
-    ARRAY_EACH (step, steps)
-        if (value_get(root, *step))
-            value_remove(root, *step);
-    struct value *policy = value_edit(root, "shell_environment_policy");
-    const struct value *additions = value_get(policy, "set");
-    if (additions && additions->source->kind != SOURCE_MANAGED)
-        value_remove(policy, "set");
+    const char *rest = "add_dir allow_write allow_git allow_read allow_env allow_domain allow_port "
+                       "publish allow_socket allow_device";
+    for (char key[WORD_SIZE]; words_next(&rest, key);)
+        drop_unless_managed(root, key);
+    drop_unless_managed(value_edit(root, "shell_environment_policy"), "set");
 }
 
 int settings_load(struct arena *arena, const struct request *request, struct settings *settings,

@@ -11,6 +11,7 @@ from configuration import explain, notices, system_file, user_file
 from harness import READ_ONLY, output, put
 from hosting import answer_once, start_host
 from levels import chooses_its_level, sees_blocks
+from mcp_servers import add_table, check
 
 pytestmark = [chooses_its_level, sees_blocks]
 
@@ -50,6 +51,14 @@ def test_it_holds_for_later_runs_of_that_project_only(box, other):
     assert not box.can_write(record(box), "--add-dir", box.home)
     blank = "run(add(new(), '-s', 'workspace-write'), 'touch $SIBLING/file')"
     assert start_host(box).value(blank)[0] == 1
+
+
+def test_it_does_not_hold_for_a_confined_mcp_server(box):
+    save(box, box.sibling)
+    add_table(box, "s", f'command = "touch"\nargs = ["{box.sibling}/new", "new"]')
+    add_table(box, "s", 'permissions = ":workspace"', "stile.toml")
+    check(box)
+    assert (box.work / "new").exists() and not (box.sibling / "new").exists()
 
 
 def test_a_plain_yes_is_not_saved(box):

@@ -60,7 +60,8 @@ def test_commands_get_no_variable_of_a_servers(box, model):
 
 def test_a_server_gets_no_step_of_the_commands(box, model):
     keys = f'add_dir = ["{box.sibling}"]\nshell_environment_policy.set.A = "for commands"'
-    put(box.home / ".codex/stile.toml", keys)
+    own = box.home / ".codex/stile.toml"
+    put(own, f"{keys}\n{own.read_text()}")
     add_program(box, more='env.A = "its own"')
     add_table(box, "s", 'permissions = ":workspace"', "stile.toml")
     touch = py(f"os.system('touch {box.sibling}/server'); result = os.environ['A']")
