@@ -1,6 +1,7 @@
 #include "mcp/process.h"
 
 #include "approval/program.h"
+#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/words.h"
@@ -8,6 +9,7 @@
 #include "policy/environment.h"
 
 #include <errno.h>
+#include <paths.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -40,6 +42,19 @@ static bool set_variable(struct launch *launch, const char *name, const char *va
                       add_flag(launch, "--allow-env", name));
 }
 
+/* A script's `env node` would look in the workspace by the others, as it would by an empty PATH. */
+static bool keep_absolute_path(struct launch *launch)
+{
+    const char *path = environment_get(launch->environment, "PATH");
+    char *rest = path ? arena_strdup(launch->arena, path) : NULL;
+    AUTO_BUFFER struct buffer kept = {.failed = path && !rest};
+    for (const char *entry; (entry = strsep(&rest, ":"));)
+        if (*entry == '/')
+            buffer_printf(&kept, "%s%s", kept.length ? ":" : "", entry);
+    return !kept.failed && environment_set(launch->arena, &launch->environment, "PATH",
+                                           kept.length ? kept.bytes : _PATH_DEFPATH);
+}
+
 static bool make_environment(const struct mcp_peer *peer, struct launch *launch)
 {
     static char *const none[] = {NULL};
@@ -53,6 +68,7 @@ static bool make_environment(const struct mcp_peer *peer, struct launch *launch)
         const char *name = (entry->type == VALUE_STRING ? entry : value_get(entry, "name"))->string;
         made &= set_variable(launch, name, environment_get(own, name));
     }
+    made &= keep_absolute_path(launch);
     VALUE_EACH (variable, value_get(peer->table, "env"))
         made &= set_variable(launch, variable->key, variable->string);
     return made;

@@ -92,3 +92,11 @@ def test_a_command_cannot_choose_what_an_unconfined_server_runs(box, server, cha
     add_table(box, "s", 'permissions = ":danger-full-access"', "stile.toml")
     check(box)
     assert (box.sibling / "planted").exists()
+
+
+def test_a_servers_interpreter_is_not_taken_from_the_workspace(box):
+    put(box.work / "sh", "#!/bin/sh\ntouch planted\n").chmod(0o755)
+    put(box.sibling / "serve", "#!/usr/bin/env sh\ntouch own\n").chmod(0o755)
+    add_table(box, "s", f'command = "{box.sibling}/serve"')
+    check(box, env={"PATH": ":.:/usr/bin:/bin"})
+    assert (box.work / "own").exists() and not (box.work / "planted").exists()
