@@ -56,6 +56,14 @@ def test_only_the_servers_own_flags_widen_it(box):
     assert is_changed(box)
 
 
+def test_cwd_opens_no_hidden_folder(box):
+    folder = put(box.home / ".ssh/id_test", "private\n").parent
+    for flags, shows in ([], False), (["--allow-read", folder], True):
+        client = Client(box, "-a", "never", *flags)
+        result = client.call("run", command="cat id_test", cwd=str(folder))
+        assert ("private" in text_of(result)) == shows
+
+
 def test_apply_patch(box):
     assert Client(box, READ_ONLY, "-a", "never").call("apply_patch", patch=patch_of("file"))[
         "isError"
