@@ -45,8 +45,9 @@ int spawn_close_others(posix_spawn_file_actions_t *actions, posix_spawnattr_t *a
     int cause = posix_spawnattr_getflags(attributes, &flags);
     for (int fd = STDIN_FILENO; !cause && fd <= STDERR_FILENO; fd++)
         cause = posix_spawn_file_actions_addinherit_np(actions, fd);
-    return cause ? cause
-                 : posix_spawnattr_setflags(attributes, flags | POSIX_SPAWN_CLOEXEC_DEFAULT);
+    return cause
+               ? cause
+               : posix_spawnattr_setflags(attributes, (short)(flags | POSIX_SPAWN_CLOEXEC_DEFAULT));
 }
 
 static int watch(int poller, int fd, int16_t filter, uint16_t action)
