@@ -15,8 +15,8 @@ PACKAGE = Path(os.environ["STILE_TEST_PACKAGE"])
 PARSERS = Path(os.environ["STILE_TEST_PARSERS"])
 APPARMOR_3, APPARMOR_4 = PARSERS / "bookworm", PARSERS / "trixie"
 PROFILE = "/usr/share/stile/apparmor/stile"
-DPKG = "PATH=$PATH:/usr/sbin:/sbin dpkg --root=$ROOT/system --log=/dev/null --force-not-root "
-DPKG += "--force-script-chrootless --force-depends"
+DPKG = "PATH=$PATH:/usr/sbin:/sbin unshare --map-root-user dpkg --root=$ROOT/system --log=/dev/null"
+DPKG += " --force-script-chrootless --force-depends"
 
 
 def install(box):
