@@ -25,7 +25,8 @@ enum {
 static bool names_secret(const char *name)
 {
     static const char patterns[] = "*authorization* *credential* *bearer* *cookie* *passwd* "
-                                   "*passphrase* *_pass *-pass pass *_pat *_auth *-auth";
+                                   "*passphrase* *_pass *-pass pass *_pat *_auth *-auth "
+                                   "*-pat *-pwd";
     const char *rest = patterns;
     for (char pattern[WORD_SIZE]; words_next(&rest, pattern);)
         if (word_matches(pattern, name))
@@ -85,14 +86,22 @@ static size_t harmless_length(const char *text)
     return strlen(text);
 }
 
-/* Drops a URL's user, password and query. */
+/* A colon with no port behind it starts a password, in which people leave ? and # unescaped. */
+static bool has_password(const char *authority)
+{
+    const char *colon = authority + strcspn(authority, ":/?#[");
+    return *colon == ':' && !strchr("/?#", colon[1 + strspn(colon + 1, "0123456789")]);
+}
+
+/* Drops a URL's user, password, query and fragment. */
 static const char *mask_url(struct arena *arena, const char *text, const char *authority)
 {
-    const char *at = memrchr(authority, '@', strcspn(authority, "?#"));
+    const char *at =
+        memrchr(authority, '@', strcspn(authority, has_password(authority) ? "" : "?#"));
     const char *host = at ? at : authority;
-    const char *query = strchr(host, '?');
+    size_t length = strcspn(host, "?#");
     return arena_printf(arena, "%.*s%s%.*s%s", (int)(authority - text), text, at ? MASK : "",
-                        (int)strcspn(host, "?"), host, query ? "?" MASK : "");
+                        (int)length + (host[length] != '\0'), host, host[length] ? MASK : "");
 }
 
 const char *mask_string(struct arena *arena, const struct value *value)

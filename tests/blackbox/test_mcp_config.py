@@ -43,6 +43,14 @@ def test_secrets_are_masked(box, arguments):
     assert SECRET not in text and "***" in text
 
 
+def test_secrets_in_arguments_are_masked(box):
+    words = ["db://u:a#{}@h/d", "db://u:{}?a@h/d", "https://h:1#{}", "--pwd={}", "--pat={}"]
+    arguments = json.dumps([word.format(SECRET) for word in words])
+    user_file(box, f'[mcp_servers.a]\ncommand = "x"\nargs = {arguments}')
+    shown = "db://***@h/d db://***@h/d https://h:1#*** --pwd=*** --pat=***"
+    assert shown in output(box.cli("mcp", "list"))
+
+
 @pytest.mark.parametrize("start, newline", [("", "\n"), ("\ufeff", "\r\n")])
 def test_adding_and_removing_leaves_the_file_as_it_was(box, start, newline):
     before = start + '# mine\nmodel = "m" # why\n\n[mcp_servers.old]\ncommand = "x"\n'
