@@ -167,12 +167,14 @@ def test_a_client_may_look_a_name_up_and_give_the_proxy_its_stand_in(box):
     assert "GET a.test/" in python(box, code, *A_TEST, "--level=full")
 
 
-def test_the_resolver_takes_one_question_at_a_time(box):
+def test_the_resolver_takes_only_whole_queries_with_one_question(box):
     code = """
         question = b"\\1a\\4test\\0\\0\\1\\0\\1"
         peer = socket.socket(type=socket.SOCK_DGRAM)
         peer.connect((open("/etc/resolv.conf").read().split()[1], 53))
-        for count in (2, 1):
+        for size in range(12 + len(question)):
+            peer.send((bytes([0, 4, 0, 0, 0, 1, *[0] * 6]) + question)[:size])
+        for count in (0, 2, 1):
             peer.send(bytes([0, count, 1, 0, 0, count, *[0] * 6]) + question * count)
         print(peer.recv(512)[1])"""
     assert python(box, code, *A_TEST, "--level=full") == "1\n"

@@ -43,12 +43,11 @@ static int answer(struct server *server, struct evdns_server_request *request,
     return DNS_ERR_NONE;
 }
 
-/* A reply repeats the questions, and libevent 2.1 can write past its buffer if they fill that. */
+/* The socket's filter admits only queries with one question. */
 static void on_query(struct evdns_server_request *request, void *argument)
 {
     evdns_server_request_set_flags(request, EVDNS_FLAGS_AA | EVDNS_FLAGS_RD);
-    if (request->nquestions != 1 ||
-        evdns_server_request_respond(request, answer(argument, request, request->questions[0])) < 0)
+    if (evdns_server_request_respond(request, answer(argument, request, request->questions[0])) < 0)
         evdns_server_request_drop(request);
 }
 

@@ -5,11 +5,15 @@
 #include "proxy/divert.h"
 
 #include <errno.h>
+#include <linux/filter.h>
 #include <netinet/tcp.h>
+#include <netinet/udp.h>
 #include <string.h>
 
 enum {
     FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC,
+    DNS_QUESTIONS_AT = sizeof(struct udphdr) + 4,
+    DNS_HEADER_END = sizeof(struct udphdr) + 12,
 };
 
 struct request {
@@ -71,6 +75,22 @@ static int await_proxy(int channel, struct error *error)
     return -1;
 }
 
+/* libevent 2.1 crashes on a short header, and can write past its buffer when a reply repeats many
+ * questions. So it gets only a whole header with one question. */
+static int admit_plain_queries(int resolver)
+{
+    struct sock_filter plain[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, DNS_HEADER_END, 0, 3),
+        BPF_STMT(BPF_LD | BPF_H | BPF_ABS, DNS_QUESTIONS_AT),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 1, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, UINT16_MAX),
+        BPF_STMT(BPF_RET | BPF_K, 0),
+    };
+    const struct sock_fprog filter = {ARRAY_LENGTH(plain), plain};
+    return setsockopt(resolver, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+}
+
 int supply_open(struct supply *supply, struct error *error)
 {
     int channel = supply->channel;
@@ -86,7 +106,7 @@ int supply_open(struct supply *supply, struct error *error)
     address.narrow = (struct sockaddr_in){AF_INET, htons(DNS_PORT), .sin_addr = supply->resolver};
     AUTO_CLOSE int wide = supply->diverts ? socket(AF_INET6, SOCK_DGRAM | FLAGS, 0) : -1;
     if (supply->for_resolver &&
-        (resolver < 0 ||
+        (resolver < 0 || admit_plain_queries(resolver) < 0 ||
          setsockopt(resolver, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
          bind(resolver, &address.any, sizeof address) < 0 ||
          (supply->diverts && divert_add_sources(resolver, wide) < 0)))
