@@ -289,3 +289,13 @@ def test_a_program_that_commands_can_change_is_pointed_out(box):
     put(box.work / "serve", "#!/bin/sh\n").chmod(0o755)
     add_table(box, "s", 'command = "./serve"')
     assert "can change its program" in check(box)[0]["warnings"][0]
+
+
+def test_a_project_starts_no_server_until_it_is_trusted(box, model):
+    put(box.work / ".codex/config.toml", '[mcp_servers.s]\ncommand = "touch"\nargs = ["ran"]')
+    box.cli("doctor")
+    converse(box, model)
+    assert check(box) == [] and not (box.work / "ran").exists()
+    assert box.cli("trust").returncode == 0
+    box.cli("doctor")
+    assert (box.work / "ran").exists()
