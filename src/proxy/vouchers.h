@@ -12,9 +12,10 @@ struct vouchers {
     int channel;
     struct event *event;
     TAILQ_HEAD(, voucher) waiting;
+    size_t count, limit; /* past it, the oldest is dropped */
 };
 
-bool vouchers_open(struct vouchers *vouchers, struct event_base *base, int channel);
+bool vouchers_open(struct vouchers *vouchers, struct event_base *base, int channel, size_t limit);
 void vouchers_close(struct vouchers *vouchers);
 
 /* Whether the peer of a socket that has just been accepted is the command's. */

@@ -121,6 +121,17 @@ def test_no_other_process_can_use_the_proxy(box):
     assert output(command.finish("\n")) == "GET a.test/\n"
 
 
+@only_at("gate")
+def test_connects_that_lead_nowhere_do_not_use_up_stiles_files(box):
+    code = """
+        server = socket.create_server(("127.0.0.1", 0))
+        for _ in range(600):
+            server.connect_ex(("127.0.0.1", int(os.environ["http_proxy"].split(":")[2])))
+        print(exchange(tunnel("a.test:7"), b"alive"))"""
+    words = box.argv(program(code), *A_TEST)
+    assert output(box.execute(["prlimit", "--nofile=304", *words])) == "alive\n"
+
+
 def test_a_block_says_why_and_its_remedy_works(box):
     result, events = reported(box, "curl -sS http://b.test/", *A_TEST)
     assert json.loads(result.stdout)["message"].endswith("--allow-domain b.test")

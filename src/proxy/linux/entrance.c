@@ -27,7 +27,7 @@ bool entrance_open(struct server *server)
         return false;
     take_fd(&resolver);
     if (!server->setup.walled)
-        return vouchers_open(&server->vouchers, server->base, channel);
+        return vouchers_open(&server->vouchers, server->base, channel, server->connection_limit);
     if (!awaited)
         return true;
     struct error error;

@@ -21,6 +21,7 @@ struct voucher {
 static void drop(struct vouchers *vouchers, struct voucher *voucher)
 {
     TAILQ_REMOVE(&vouchers->waiting, voucher, link);
+    vouchers->count--;
     close(voucher->socket);
     free(voucher);
 }
@@ -34,6 +35,7 @@ static bool is_stale(const struct voucher *voucher)
             info.tcpi_state != TCP_SYN_SENT);
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): it does not see TAILQ_REMOVE change the head
 static void collect(struct vouchers *vouchers)
 {
     for (int socket; (socket = supply_take_voucher(vouchers->channel)) >= 0;) {
@@ -44,6 +46,8 @@ static void collect(struct vouchers *vouchers)
         }
         *voucher = (struct voucher){.socket = socket, .since = time(NULL)};
         TAILQ_INSERT_TAIL(&vouchers->waiting, voucher, link);
+        if (++vouchers->count > vouchers->limit)
+            drop(vouchers, TAILQ_FIRST(&vouchers->waiting));
     }
     if (errno != EAGAIN)
         event_del(vouchers->event);
@@ -60,9 +64,10 @@ static void on_readable(int channel, short events, void *argument)
     collect(vouchers);
 }
 
-bool vouchers_open(struct vouchers *vouchers, struct event_base *base, int channel)
+bool vouchers_open(struct vouchers *vouchers, struct event_base *base, int channel, size_t limit)
 {
     vouchers->channel = channel;
+    vouchers->limit = limit;
     TAILQ_INIT(&vouchers->waiting);
     vouchers->event = event_new(base, channel, EV_READ | EV_PERSIST, on_readable, vouchers);
     return vouchers->event &&
@@ -104,3 +109,4 @@ bool vouchers_redeem(struct vouchers *vouchers, int accepted)
     }
     return false;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
