@@ -196,7 +196,8 @@ static int read_profile(struct settings *settings, struct error *error)
 static int read_user(struct settings *settings, struct error *error)
 {
     const struct places *places = &settings->places;
-    if (!places->stile_home || settings->request->no_user_config || settings->request->ignore_user_config ||
+    if (!places->stile_home || settings->request->no_user_config ||
+        settings->request->ignore_user_config ||
         read_files(settings, SOURCE_USER, places->stile_home, LAYER_FILES, error) >= 0)
         return 0;
     /* After su or setpriv, $HOME is often still another user's. Those files are not this user's. */

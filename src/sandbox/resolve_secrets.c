@@ -88,14 +88,14 @@ static int hide(struct resolver *resolver, const struct secret *secret, const ch
 }
 
 /* They tell of the user's other projects, but hold no secret that is worth refusing a run for. */
-static int hide_records(struct resolver *resolver, const char *folder, const char *origin)
+static int hide_records(struct resolver *resolver, const char *name, const char *origin)
 {
     const struct rule rule = {NULL, RULE_HIDE, RULE_OPTIONAL, origin};
     const char *state = resolver->policy->places.state;
     struct trail trail;
     if (!state)
         return 0;
-    if (resolver_follow(resolver, state, folder, &trail) < 0)
+    if (resolver_follow(resolver, state, name, &trail) < 0)
         return -1;
     return S_ISDIR(trail.end.type) ? resolver_add(resolver, &trail.end, rule) : 0;
 }
