@@ -88,6 +88,8 @@ static const struct filter_rule {
     {"request_key", REFUSE(ENOSYS), {}},
     /* A handle reaches a file by no path. */
     {"open_by_handle_at", REFUSE(EPERM), {}},
+    /* Root needs no capability to change a pinned map, and no mount or Landlock rule is asked. */
+    {"bpf", REFUSE(EPERM), {}},
     /* A user namespace brings capabilities back. The flags of clone3 are out of a filter's sight,
      * and the C library falls back to clone. */
     {"unshare", REFUSE(EPERM), {HAS_FLAG(0, CLONE_NEWUSER)}},

@@ -1,11 +1,12 @@
 """Parts of the host that a command shares although they are not ordinary files."""
 
+import json
 import os
 import socket
 
 import pytest
 
-from harness import BARE, NETWORK, OK, REFUSED, WRITE, as_root, needs, output, put
+from harness import BARE, INSIDE, NETWORK, OK, REFUSED, WRITE, as_root, needs, output, put
 from levels import REMOVAL_REFUSED, own_network, own_proc_and_dev
 
 IS_READ_ONLY = "bool(os.statvfs({!r}).f_flag & os.ST_RDONLY)"
@@ -39,6 +40,25 @@ def test_subvolumes_cannot_be_made(box, request_number):
     code = f"syscall('ioctl', handle('/dev/null'), {request_number}, bytes(4096))"
     assert box.attempt(code) in REFUSED
     assert box.attempt(code, BARE) == "ENOTTY"
+
+
+@as_root
+def test_root_cannot_change_a_pinned_bpf_map(box):
+    helpers = """
+path, key, value = map(ctypes.create_string_buffer, (b'../sibling/map', 4, b'new'))
+at = ctypes.addressof
+bpf = lambda command, *fields: syscall('bpf', command, struct.pack(*fields).ljust(64, b'\\0'), 64)
+element = lambda command: bpf(command, 'QQQ', bpf(7, 'Q', at(path)), at(key), at(value))
+"""
+    # The commands are 0 to create, 1 to look up, 2 to update, 6 to pin and 7 to open.
+    pin, read = "bpf(6, 'QI', at(path), bpf(0, '4I', 2, 4, 4, 1))", "element(1); value.value"
+    host = box.spawn(["unshare", "-m", *INSIDE])
+    if host.attempt(f"{helpers}syscall('mount', 'bpf', '../sibling', 'bpf', 0, 0); {pin}") != OK:
+        pytest.skip("this host can't pin a map")
+    for flags, outcomes, content in ((), REFUSED, "b''"), ([BARE], {OK}, "b'new'"):
+        argv = box.argv([*INSIDE, json.dumps(helpers + "element(2)")], *flags)
+        reply = host.value(f"import subprocess; subprocess.check_output({argv}, text=True)")
+        assert host.value(read) == content and json.loads(reply)[0] in outcomes
 
 
 def test_runs_do_not_all_get_the_same_process_id(box):

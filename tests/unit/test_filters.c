@@ -97,6 +97,7 @@ static const struct example {
     {"request_key", {249, 218}, REFUSED(ENOSYS), {0}},
     {"clone3", {435, 435}, REFUSED(ENOSYS), {0}},
     {"open_by_handle_at", {304, 265}, REFUSED(EPERM), {0}},
+    {"bpf", {321, 280}, REFUSED(EPERM), {0}},
     {"setns", {308, 268}, REFUSED(EPERM), {0}},
     {"unshare CLONE_NEWUSER", {272, 97}, REFUSED(EPERM), {0x10000011}},
     {"clone CLONE_NEWUSER", {56, 220}, REFUSED(EPERM), {0x10000011}},
