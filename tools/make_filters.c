@@ -11,6 +11,7 @@
 #include <linux/ioprio.h>
 #include <linux/kd.h>
 #include <linux/msdos_fs.h>
+#include <linux/perf_event.h>
 #include <linux/seccomp.h>
 #include <netinet/in.h>
 #include <sched.h>
@@ -90,6 +91,9 @@ static const struct filter_rule {
     {"open_by_handle_at", REFUSE(EPERM), {}},
     /* Root needs no capability to change a pinned map, and no mount or Landlock rule is asked. */
     {"bpf", REFUSE(EPERM), {}},
+    /* Where perf_event_paranoid allows these, their samples hold the stacks of other processes. */
+    {"perf_event_open", REFUSE(EACCES), {INT_IS(1, UINT32_MAX)}},
+    {"perf_event_open", REFUSE(EACCES), {HAS_FLAG(4, PERF_FLAG_PID_CGROUP)}},
     /* A user namespace brings capabilities back. The flags of clone3 are out of a filter's sight,
      * and the C library falls back to clone. */
     {"unshare", REFUSE(EPERM), {HAS_FLAG(0, CLONE_NEWUSER)}},

@@ -31,6 +31,9 @@ CALLS = {
     " 64) or os._exit(0)",
     "listener": FILTER.format(8),
     "listener-high-bits": FILTER.format(8 | HIGH_BITS),
+    # With no attributes, so that nothing is ever measured.
+    "profile-processor": "syscall('perf_event_open', 0, -1, 0, -1, 0)",
+    "profile-cgroup": "syscall('perf_event_open', 0, 0, 0, -1, 4)",
     "clone-tree": "syscall('open_tree', AT_FDCWD, '.', 1)",
     "file-handle": "found = ctypes.create_string_buffer(b'\\x80', 136);"
     "syscall('name_to_handle_at', AT_FDCWD, '../sibling/file', found,"
