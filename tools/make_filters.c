@@ -215,6 +215,9 @@ static const struct filter_rule {
     {"msgctl", TRAP(TRAP_NO_WALLS), {}},
     {"mq_open", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
     {"mq_unlink", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
+    /* A queue can also be opened for reading as a file, in /dev/mqueue. */
+    {"mq_timedreceive", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
+    {"mq_notify", REFUSE_IN(TRAP_NO_WALLS, ENOSYS), {}},
     {"prlimit64", TRAP(TRAP_NO_WALLS), {IS_NOT(0, 0)}},
     {"sched_setaffinity", TRAP(TRAP_NO_WALLS), {IS_NOT(0, 0)}},
     {"sched_setattr", TRAP(TRAP_NO_WALLS), {IS_NOT(0, 0)}},

@@ -216,6 +216,8 @@ static const struct example {
     {"msgctl", {71, 187}, AT_GATE, {0}},
     {"mq_open", {240, 180}, NOT_AT_GATE(ENOSYS), {0}},
     {"mq_unlink", {241, 181}, NOT_AT_GATE(ENOSYS), {0}},
+    {"mq_timedreceive", {243, 183}, NOT_AT_GATE(ENOSYS), {0}},
+    {"mq_notify", {244, 184}, NOT_AT_GATE(ENOSYS), {0}},
     {"prlimit64", {302, 261}, AT_GATE, {7}},
     {"sched_setaffinity", {203, 122}, AT_GATE, {7}},
     {"sched_setattr", {314, 274}, AT_GATE, {7}},
