@@ -113,6 +113,12 @@ def test_mistake_in_a_profile(box, text, words):
     assert_refused(box.run(["echo", "ran"]), "config.toml:", *words)
 
 
+def test_denied_file_gives_an_error_and_does_not_read_as_empty(box):
+    user_file(box, profile(f'"{box.sibling}/file" = "deny"'))
+    assert box.attempt("read('../sibling/file')") == "EACCES"
+    assert can_read(box, box.sibling / "file", READ_ONLY)
+
+
 def test_unknown_token_that_only_grants_is_passed_over(box):
     user_file(box, profile('":home" = "write"'))
     assert "unknown token, ignored" in notices(box)

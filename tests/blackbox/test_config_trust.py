@@ -71,6 +71,22 @@ def test_linked_worktree_inherits_trust_and_a_copy_of_its_pointer_does_not(box):
     assert not applies(box, cwd=box.sibling)
 
 
+@pytest.mark.parametrize("common", ["$WORK/.git", "../../../../work/.git"])
+def test_forged_worktree_borrows_no_trust(box, common):
+    box.host("git worktree add -q ../linked")
+    forgery = f"""cd $SIBLING; mkdir -p store/worktrees
+        cp -r $WORK/.git/worktrees/linked store/worktrees
+        echo gitdir: $SIBLING/store/worktrees/linked > .git; cd store/worktrees/linked
+        echo $SIBLING/.git > gitdir; echo {common} > commondir"""
+    box.host(forgery)
+    assert box.host("git -C $SIBLING rev-parse --git-common-dir") == f"{box.work}/.git\n"
+    for folder in (box.root / "linked", box.sibling):
+        project_file(folder, LAYER)
+    user_file(box, trusting(box.work))
+    assert applies(box, cwd=box.root / "linked")
+    assert not applies(box, cwd=box.sibling)
+
+
 def test_users_folder_is_not_a_project_layer(box):
     user_file(box, 'model_provider = "ollama"\n')
     assert notices(box, cwd=box.home) == ""

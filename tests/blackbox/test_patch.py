@@ -108,6 +108,16 @@ def test_the_boundary_decides(box):
     assert (box.sibling / "file").read_text() == "changed\n"
 
 
+@pytest.mark.parametrize("name, target", [("link", "../sibling/file"), ("way/file", "../sibling")])
+def test_a_symlink_does_not_lead_out_of_the_boundary(box, name, target):
+    (box.work / name.split("/")[0]).symlink_to(target)
+    through = UPDATE.replace("file", name)
+    assert apply(box, through).returncode == 1
+    assert (box.sibling / "file").read_text() == "original\n"
+    output(apply(box, through, WRITE, "--add-dir", box.sibling))
+    assert (box.sibling / "file").read_text() == "changed\n"
+
+
 def test_a_write_that_fails_halfway_is_undone(box):
     before = contents(box.work)
     limit = 1 << 16

@@ -33,6 +33,12 @@ def test_files_deep_in_a_hidden_folder_are_out_of_reach(box):
     assert shows(box, key, "--allow-read", box.home / ".gnupg")
 
 
+def test_explain_lists_what_is_hidden(box):
+    put(box.home / ".netrc")
+    listing = output(box.cli("config", "explain"))
+    assert ".netrc" in listing and ".ssh" in listing
+
+
 def test_public_files_stay_readable(box, landlock_abi):
     names = ".ssh/config .ssh/known_hosts .ssh/id_ed25519.pub .cargo/config.toml .bashrc".split()
     paths = [put(box.home / name) for name in names]
