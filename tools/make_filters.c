@@ -87,6 +87,8 @@ static const struct filter_rule {
     {"keyctl", REFUSE(ENOSYS), {}},
     {"add_key", REFUSE(ENOSYS), {}},
     {"request_key", REFUSE(ENOSYS), {}},
+    /* It would lock the user's encrypted folders, for the whole host. */
+    {"ioctl", REFUSE(EPERM), {INT_IS(1, FS_IOC_REMOVE_ENCRYPTION_KEY)}},
     /* A handle reaches a file by no path. */
     {"open_by_handle_at", REFUSE(EPERM), {}},
     /* Root needs no capability to change a pinned map, and no mount or Landlock rule is asked. */
@@ -183,6 +185,7 @@ static const struct filter_rule {
     {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, FS_IOC_SET_ENCRYPTION_POLICY)}},
     {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, FAT_IOCTL_SET_ATTRIBUTES)}},
     {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, BTRFS_IOC_SUBVOL_SETFLAGS)}},
+    {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, BTRFS_IOC_SET_RECEIVED_SUBVOL)}},
     {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, BTRFS_IOC_SNAP_DESTROY)}},
     {"ioctl", REFUSE_IN(TRAP_NO_WALLS, EPERM), {INT_IS(1, BTRFS_IOC_SNAP_DESTROY_V2)}},
     {"socket", TRAP(TRAP_NO_WALLS), {INT_IS(0, AF_UNIX)}},

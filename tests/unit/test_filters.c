@@ -115,6 +115,8 @@ static const struct example {
     {"ioctl KDSKBSENT", {16, 29}, REFUSED(EPERM), {0, UPPER | 0x4b49}},
     {"ioctl BTRFS_IOC_SUBVOL_CREATE", {16, 29}, REFUSED(EPERM), {0, UPPER | 0x5000940e}},
     {"ioctl BTRFS_IOC_SNAP_CREATE_V2", {16, 29}, REFUSED(EPERM), {0, UPPER | 0x50009417}},
+    {"ioctl FS_IOC_REMOVE_ENCRYPTION_KEY", {16, 29}, REFUSED(EPERM), {0, UPPER | 0xc0406618}},
+    {"ioctl BTRFS_IOC_SET_RECEIVED_SUBVOL", {16, 29}, NOT_AT_GATE(EPERM), {0, UPPER | 0xc0c89425}},
     {"ioctl TCGETS", {16, 29}, ALLOWED, {0, UPPER | 0x5401}},
 
     {"mkdir", {83, ABSENT}, TRAPPED_BY(TRAP_NAMES), {0}},
