@@ -22,9 +22,9 @@ static void require_well_formed(struct arena *arena, const struct value *value, 
 static void build_boundary(struct arena *arena, const char *text, const char *end)
 {
     struct error error;
-    const struct request request = {0};
+    const struct request request = {.environment = (char *[]){"A=1", NULL}};
     struct settings settings = {arena, &request, .cwd = {"/work", "/work"}};
-    settings.places = (struct places){.home = "/home", .environment = (char *[]){"A=1", NULL}};
+    settings.places = (struct places){.home = "/home", .environment = request.environment};
     const char *middle = memchr(text, '\0', (size_t)(end - text));
     struct layer *user = layers_add_file(&settings, SOURCE_USER, "/", "config.toml", &error);
     struct layer *admin = layers_add_file(&settings, SOURCE_REQUIREMENTS, "/", "admin", &error);
